@@ -1,0 +1,28 @@
+# Everything the build needs. tools/bazel creates this environment on first use.
+name: lamina
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain. The old sysroot lets the binaries run on older distributions.
+  - bazel=7.7.1
+  - gxx_linux-64=14
+  - lld=21
+  - sysroot_linux-64=2.28
+  # Libraries.
+  - benchmark=1.9.5
+  - cli11=2.7.2
+  - cuda-cudart-dev=13.0
+  - cuda-driver-dev=13.0
+  - cuda-nvrtc-dev=13.0
+  - gmock=1.17.0
+  - gtest=1.17.0
+  - libabseil=20260107.1
+  - libpng=1.6
+  - nlohmann_json=3.12.0
+  - re2=2025.11.05
+  - zlib=1.3
+  # Formatters and linters.
+  - buildifier=8.5.1
+  - clang-tools=21
+  - mypy=2.3.0
+  - ruff=0.16.9

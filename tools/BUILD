@@ -1,0 +1,1 @@
+# Developer scripts, and the macro in embed.bzl.
