@@ -1,0 +1,106 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//api:__subpackages__",
+    "//driver:__subpackages__",
+    "//python:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "array",
+    srcs = ["array.cc"],
+    hdrs = ["array.h"],
+    deps = [
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/types:span",
+    ],
+)
+
+cc_library(
+    name = "file_descriptor",
+    hdrs = ["file_descriptor.h"],
+    visibility = ["//visibility:private"],
+)
+
+cc_library(
+    name = "output_file",
+    srcs = ["output_file.cc"],
+    hdrs = ["output_file.h"],
+    deps = [
+        ":file_descriptor",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "npy_header",
+    srcs = ["npy_header.cc"],
+    hdrs = ["npy_header.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":array",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@re2",
+    ],
+)
+
+cc_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    deps = [
+        ":array",
+        ":file_descriptor",
+        ":npy_header",
+        ":output_file",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "png",
+    srcs = ["png.cc"],
+    hdrs = ["png.h"],
+    deps = [
+        ":output_file",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@libpng",
+    ],
+)
+
+cc_library(
+    name = "draw",
+    srcs = ["draw.cc"],
+    hdrs = ["draw.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":png",
+        "@abseil-cpp//absl/types:span",
+    ],
+)
+
+cc_library(
+    name = "plot",
+    srcs = ["plot.cc"],
+    hdrs = ["plot.h"],
+    deps = [
+        ":array",
+        ":draw",
+        ":npy",
+        ":png",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)

@@ -1,0 +1,275 @@
+#include "io/npy.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "io/array.h"
+#include "io/file_descriptor.h"
+#include "io/npy_header.h"
+#include "io/output_file.h"
+
+namespace lamina::io {
+namespace {
+
+constexpr int64_t kChunkBytes = 1 << 18;
+
+absl::Status Refusal(std::string_view path, std::string_view reason) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot read '", path, "': ", reason));
+}
+
+absl::Status SystemError(std::string_view path, int error) {
+  return Refusal(path, error == ENOENT
+                           ? "there is no such file; check the path"
+                           : std::generic_category().message(error));
+}
+
+// Fills `bytes` from `offset` on. False, with `errno` set, if it cannot.
+bool ReadAt(const FileDescriptor& file, int64_t offset, std::string& bytes) {
+  for (int64_t done = 0; done < bytes.size();) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pread(file.get(), &bytes[done], bytes.size() - done, offset + done));
+    if (count == 0)
+      errno = ENODATA;  // The file has shrunk since it was opened.
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+// Any byte but zero is true.
+struct Bool {
+  explicit operator float() const { return byte != 0; }
+  explicit operator double() const { return byte != 0; }
+  uint8_t byte;
+};
+
+template <typename T>
+using Converter = void (*)(const char* source, int64_t count, T* destination,
+                           int64_t stride);
+
+template <typename Stored, bool kSwapBytes, typename T>
+void Convert(const char* source, int64_t count, T* destination,
+             int64_t stride) {
+  for (int64_t i = 0; i < count; ++i) {
+    std::array<char, sizeof(Stored)> bytes;
+    std::memcpy(bytes.data(), source + i * sizeof(Stored), sizeof(Stored));
+    if constexpr (kSwapBytes) std::ranges::reverse(bytes);
+    destination[i * stride] = static_cast<T>(std::bit_cast<Stored>(bytes));
+  }
+}
+
+// The converter from whichever of `Candidates` has the header's item size.
+template <typename T, typename Candidate, typename... Candidates>
+Converter<T> ConverterBySize(const NpyHeader& header) {
+  if constexpr (sizeof...(Candidates) > 0) {
+    if (header.item_bytes != sizeof(Candidate)) {
+      return ConverterBySize<T, Candidates...>(header);
+    }
+  }
+  return header.big_endian ? Convert<Candidate, true, T>
+                           : Convert<Candidate, false, T>;
+}
+
+template <typename T>
+Converter<T> ConverterFor(const NpyHeader& header) {
+  switch (header.kind) {
+    case 'b':
+      return ConverterBySize<T, Bool>(header);
+    case 'i':
+      return ConverterBySize<T, int8_t, int16_t, int32_t, int64_t>(header);
+    case 'u':
+      return ConverterBySize<T, uint8_t, uint16_t, uint32_t, uint64_t>(header);
+    default:
+      return ConverterBySize<T, _Float16, float, double, long double>(header);
+  }
+}
+
+int64_t LastOrOne(Indices values) { return values.empty() ? 1 : values.back(); }
+
+template <typename T>
+absl::Status Write(OutputFile& file, Indices shape, const T* source,
+                   Indices strides) {
+  CHECK_EQ(shape.size(), strides.size());
+  const int64_t length = LastOrOne(shape), stride = LastOrOne(strides);
+  std::vector<T> chunk(kChunkBytes / sizeof(T));
+  int64_t filled = 0;
+  absl::Status status = file.Write(FormatNpyHeader(sizeof(T), shape));
+  const auto flush = [&] {
+    status.Update(file.Write({reinterpret_cast<const char*>(chunk.data()),
+                              std::exchange(filled, 0) * sizeof(T)}));
+  };
+  ForEachRow(shape, [&](Indices position) {
+    const T* row = source + Offset(position, strides);
+    for (int64_t i = 0; i < length; ++i) {
+      chunk[filled++] = row[i * stride];
+      if (filled == chunk.size()) flush();
+    }
+    return status.ok();
+  });
+  flush();
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<NpyReader> NpyReader::Open(std::string_view path) {
+  std::string name(path);
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  FileDescriptor file(open(name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat info{};
+  if (!file.is_open() || fstat(file.get(), &info) != 0) {
+    return SystemError(path, errno);
+  }
+  if (S_ISDIR(info.st_mode)) {
+    return Refusal(path, "it is a folder; name a .npy file");
+  }
+  if (!S_ISREG(info.st_mode)) {
+    return Refusal(path, "it is a pipe or a device; name a .npy file");
+  }
+
+  std::string start(std::min<int64_t>(info.st_size, kMaxNpyHeaderBytes), '\0');
+  if (!ReadAt(file, 0, start)) return SystemError(path, errno);
+  absl::StatusOr<NpyHeader> header = ParseNpyHeader(start);
+  if (!header.ok()) return Refusal(path, header.status().message());
+
+  const int64_t needed = ElementCount(header->shape) * header->item_bytes;
+  const int64_t present = info.st_size - header->data_offset;
+  if (present < needed) {
+    return Refusal(
+        path, absl::StrCat("it is truncated: shape ", ShapeText(header->shape),
+                           " needs ", needed, " bytes of values, but it has ",
+                           present, "; copy or save it again"));
+  }
+  return NpyReader(std::move(name), std::move(file), *std::move(header));
+}
+
+template <typename T>
+absl::Status NpyReader::Read(Box box, T* destination, Indices strides) const {
+  CHECK(strides.size() == shape().size() &&
+        box.first.size() == shape().size() &&
+        box.shape.size() == shape().size());
+  for (int axis = 0; axis < shape().size(); ++axis) {
+    CHECK(box.first[axis] >= 0 &&
+          box.first[axis] + box.shape[axis] <= shape()[axis]);
+  }
+
+  // Walk in the file's order: Fortran order is C order with the axes reversed.
+  std::vector<int64_t> file_shape = shape();
+  std::vector<int64_t> steps(strides.begin(), strides.end());
+  if (header_.fortran_order) {
+    for (auto* values : {&file_shape, &steps, &box.first, &box.shape}) {
+      std::ranges::reverse(*values);
+    }
+  }
+  const std::vector<int64_t> file_strides = DenseStrides(file_shape);
+  const int64_t box_start = Offset(box.first, file_strides);
+  const int64_t file_count = ElementCount(file_shape);
+  const int64_t length = LastOrOne(box.shape), step = LastOrOne(steps);
+  const int64_t item_bytes = header_.item_bytes;
+  const Converter<T> convert = ConverterFor<T>(header_);
+
+  // `chunk` holds the file's elements from `chunk_start` up to `chunk_end`.
+  std::string chunk;
+  int64_t chunk_start = 0, chunk_end = 0;
+  absl::Status status;
+  ForEachRow(box.shape, [&](Indices position) {
+    const int64_t row_start = box_start + Offset(position, file_strides);
+    T* row = destination + Offset(position, steps);
+    for (int64_t done = 0; done < length;) {
+      const int64_t next = row_start + done;
+      if (next >= chunk_end) {
+        chunk_start = next;
+        chunk_end = std::min(next + kChunkBytes / item_bytes, file_count);
+        chunk.resize((chunk_end - chunk_start) * item_bytes);
+        if (!ReadAt(file_, header_.data_offset + next * item_bytes, chunk)) {
+          status = SystemError(path_, errno);
+          return false;
+        }
+      }
+      const int64_t count = std::min(length - done, chunk_end - next);
+      convert(&chunk[(next - chunk_start) * item_bytes], count,
+              row + done * step, step);
+      done += count;
+    }
+    return true;
+  });
+  return status;
+}
+
+absl::Status NpyReader::ReadInto(float* destination, Indices strides) const {
+  return Read(Box::Whole(shape()), destination, strides);
+}
+
+absl::Status NpyReader::ReadInto(double* destination, Indices strides) const {
+  return Read(Box::Whole(shape()), destination, strides);
+}
+
+absl::Status NpyReader::ReadInto(const Box& box, float* destination,
+                                 Indices strides) const {
+  return Read(box, destination, strides);
+}
+
+absl::Status NpyReader::ReadInto(const Box& box, double* destination,
+                                 Indices strides) const {
+  return Read(box, destination, strides);
+}
+
+absl::StatusOr<std::vector<double>> NpyReader::ReadAll() const {
+  const int64_t count = ElementCount(shape());
+  const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  if (count > memory / sizeof(double)) {
+    return Refusal(path_, absl::StrCat("shape ", ShapeText(shape()),
+                                       " does not fit in memory"));
+  }
+  std::vector<double> values(count);
+  const absl::Status status = ReadInto(values.data(), DenseStrides(shape()));
+  if (!status.ok()) return status;
+  return values;
+}
+
+absl::StatusOr<Array> ReadNpy(std::string_view path) {
+  const absl::StatusOr<NpyReader> reader = NpyReader::Open(path);
+  if (!reader.ok()) return reader.status();
+  absl::StatusOr<std::vector<double>> values = reader->ReadAll();
+  if (!values.ok()) return values.status();
+  return Array{.shape = reader->shape(), .values = *std::move(values)};
+}
+
+absl::Status WriteNpy(OutputFile& file, Indices shape, const float* source,
+                      Indices strides) {
+  return Write(file, shape, source, strides);
+}
+
+absl::Status WriteNpy(OutputFile& file, Indices shape, const double* source,
+                      Indices strides) {
+  return Write(file, shape, source, strides);
+}
+
+absl::Status WriteNpy(std::string_view path, const Array& array) {
+  CHECK_EQ(ElementCount(array.shape), array.values.size());
+  absl::StatusOr<OutputFile> file = OutputFile::Open(path);
+  if (!file.ok()) return file.status();
+  const absl::Status status =
+      Write(*file, array.shape, array.values.data(), DenseStrides(array.shape));
+  return status.ok() ? file->Commit() : status;
+}
+
+}  // namespace lamina::io

@@ -1,0 +1,76 @@
+// NumPy's .npy files. Values stream between the file and the caller's own
+// storage, so a large array is never in memory twice.
+
+#ifndef LAMINA_IO_NPY_H_
+#define LAMINA_IO_NPY_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "io/array.h"
+#include "io/file_descriptor.h"
+#include "io/npy_header.h"
+#include "io/output_file.h"
+
+namespace lamina::io {
+
+// Reads any real dtype, in either byte order and either memory order. Every
+// fault of the file is an InvalidArgument that names it.
+class NpyReader {
+ public:
+  // Checks the header and the file's size, and reads no values.
+  static absl::StatusOr<NpyReader> Open(std::string_view path);
+
+  const std::string& path() const { return path_; }
+  const std::vector<int64_t>& shape() const { return header_.shape; }
+
+  // Stores element (i, j, ...) at `destination[i*strides[0] + j*strides[1] +
+  // ...]` and touches nothing else. Values too large for float become infinite.
+  // May be called any number of times.
+  absl::Status ReadInto(float* destination, Indices strides) const;
+  absl::Status ReadInto(double* destination, Indices strides) const;
+
+  // The same for a part of the array, whose first element goes to
+  // `destination[0]`.
+  absl::Status ReadInto(const Box& box, float* destination,
+                        Indices strides) const;
+  absl::Status ReadInto(const Box& box, double* destination,
+                        Indices strides) const;
+
+  // Every value, in C order.
+  absl::StatusOr<std::vector<double>> ReadAll() const;
+
+ private:
+  NpyReader(std::string path, FileDescriptor file, NpyHeader header)
+      : path_(std::move(path)),
+        file_(std::move(file)),
+        header_(std::move(header)) {}
+
+  template <typename T>
+  absl::Status Read(Box box, T* destination, Indices strides) const;
+
+  std::string path_;
+  FileDescriptor file_;
+  NpyHeader header_;
+};
+
+// Open and ReadAll in one call.
+absl::StatusOr<Array> ReadNpy(std::string_view path);
+
+// Writes float32 or float64 in C order. The caller commits `file`.
+absl::Status WriteNpy(OutputFile& file, Indices shape, const float* source,
+                      Indices strides);
+absl::Status WriteNpy(OutputFile& file, Indices shape, const double* source,
+                      Indices strides);
+
+// Opens, writes as float64 and commits.
+absl::Status WriteNpy(std::string_view path, const Array& array);
+
+}  // namespace lamina::io
+
+#endif  // LAMINA_IO_NPY_H_

@@ -1,0 +1,204 @@
+#include "io/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "io/file_descriptor.h"
+
+namespace lamina::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr mode_t kNewFileMode = 0666;  // Less the user's umask.
+
+absl::Status Refusal(std::string_view path, std::string_view reason) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot write '", path, "': ", reason));
+}
+
+absl::Status SystemError(std::string_view path, int error) {
+  const std::string cause = std::generic_category().message(error);
+  const std::string prefix = absl::StrCat("cannot write '", path, "': ");
+  switch (error) {
+    case ENOSPC:
+    case EDQUOT:
+      return absl::ResourceExhaustedError(absl::StrCat(
+          prefix, "the disk is full; free some space or write elsewhere"));
+    case ENOENT:
+    case ENOTDIR:
+      return Refusal(path, "its folder does not exist; create that first");
+    case EACCES:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case EPERM:
+    case EROFS:
+      return Refusal(path, absl::StrCat(cause, "; choose another path"));
+    default:
+      return absl::UnavailableError(absl::StrCat(prefix, cause));
+  }
+}
+
+// The absolute path of the file that writing to `path` would create or change.
+// Unlike fs::weakly_canonical, this follows a link whose target is missing.
+fs::path Resolve(fs::path path, std::error_code& error) {
+  constexpr int kMaxLinks = 40;
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(path, error); ++i) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return fs::canonical(path.parent_path() / ".", error) / path.filename();
+}
+
+// Short, so that it fits wherever the target's own name does.
+fs::path TemporaryNameBeside(const fs::path& target) {
+  std::random_device random;
+  return target.parent_path() /
+         absl::StrCat(".lamina-", absl::Hex(random()), absl::Hex(random()));
+}
+
+}  // namespace
+
+struct OutputFile::State {
+  ~State() { Discard(); }
+
+  bool is_direct() const { return target.empty(); }
+
+  void Discard() {
+    file.Close();
+    if (!temporary.empty()) unlink(temporary.c_str());
+    temporary.clear();
+  }
+
+  absl::Status Fail(int error) {
+    status = SystemError(path, error);
+    Discard();
+    return status;
+  }
+
+  // Creates a named temporary file, unless a file is open already.
+  absl::Status EnsureOpen() {
+    if (!status.ok() || file.is_open()) return status;
+    fs::path name = TemporaryNameBeside(target);
+    file = FileDescriptor(open(
+        name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode));
+    if (!file.is_open()) return Fail(errno);
+    temporary = std::move(name);
+    return status;
+  }
+
+  // An unnamed file cannot replace another directly.
+  bool EnsureNamed() {
+    if (!temporary.empty()) return true;
+    temporary = TemporaryNameBeside(target);
+    return linkat(AT_FDCWD, absl::StrCat("/proc/self/fd/", file.get()).c_str(),
+                  AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  std::string path;
+  fs::path target;     // Empty for a device or a pipe.
+  fs::path temporary;  // Empty while the file has no name.
+  std::optional<mode_t> replaced_mode;
+  FileDescriptor file;
+  absl::Status status;
+};
+
+OutputFile::OutputFile(std::unique_ptr<State> state)
+    : state_(std::move(state)) {}
+OutputFile::OutputFile(OutputFile&&) noexcept = default;
+OutputFile& OutputFile::operator=(OutputFile&&) noexcept = default;
+OutputFile::~OutputFile() = default;
+
+absl::StatusOr<OutputFile> OutputFile::Open(std::string_view path) {
+  if (path.empty()) return Refusal(path, "the file name is empty");
+  auto state = std::make_unique<State>();
+  state->path = path;
+  const char* name = state->path.c_str();
+
+  struct stat existing{};
+  const bool exists = stat(name, &existing) == 0;
+  if (!exists && errno != ENOENT) return SystemError(path, errno);
+  if (path.ends_with('/') || S_ISDIR(existing.st_mode)) {
+    return Refusal(path, "it names a folder; add a file name");
+  }
+  if (exists && !S_ISREG(existing.st_mode)) {
+    state->file = FileDescriptor(open(name, O_WRONLY | O_CLOEXEC));
+    if (!state->file.is_open()) return SystemError(path, errno);
+    return OutputFile(std::move(state));
+  }
+  if (exists) {
+    // Renaming would replace even a file that its owner has protected.
+    if (access(name, W_OK) != 0) return SystemError(path, errno);
+    state->replaced_mode = existing.st_mode & ACCESSPERMS;
+  }
+
+  std::error_code error;
+  state->target = Resolve(state->path, error);
+  if (error) return SystemError(path, error.value());
+  state->file =
+      FileDescriptor(open(state->target.parent_path().c_str(),
+                          O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode));
+  if (!state->file.is_open()) {
+    // Prove that a named file can be made, but keep none during the run.
+    if (absl::Status status = state->EnsureOpen(); !status.ok()) return status;
+    state->Discard();
+  }
+  return OutputFile(std::move(state));
+}
+
+const std::string& OutputFile::path() const { return state_->path; }
+
+bool OutputFile::CollidesWith(const OutputFile& other) const {
+  return !state_->is_direct() && state_->target == other.state_->target;
+}
+
+absl::Status OutputFile::Write(std::string_view bytes) {
+  if (absl::Status status = state_->EnsureOpen(); !status.ok()) return status;
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(
+        write(state_->file.get(), bytes.data(), bytes.size()));
+    if (written < 0) return state_->Fail(errno);
+    bytes.remove_prefix(written);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status OutputFile::Commit() {
+  State& state = *state_;
+  if (absl::Status status = state.EnsureOpen(); !status.ok()) return status;
+  // Some file systems have no permissions, which is no reason to fail.
+  if (state.replaced_mode) fchmod(state.file.get(), *state.replaced_mode);
+  const bool in_place =
+      state.is_direct()
+          ? state.file.Close()
+          : state.EnsureNamed() && state.file.Close() &&
+                rename(state.temporary.c_str(), state.target.c_str()) == 0;
+  if (!in_place) return state.Fail(errno);
+  state.temporary.clear();
+  state.status = absl::FailedPreconditionError(
+      absl::StrCat("'", state.path, "' is already committed"));
+  return absl::OkStatus();
+}
+
+absl::Status WriteFile(std::string_view path, std::string_view bytes) {
+  absl::StatusOr<OutputFile> file = OutputFile::Open(path);
+  if (!file.ok()) return file.status();
+  if (absl::Status status = file->Write(bytes); !status.ok()) return status;
+  return file->Commit();
+}
+
+}  // namespace lamina::io

@@ -1,0 +1,56 @@
+#ifndef LAMINA_IO_OUTPUT_FILE_H_
+#define LAMINA_IO_OUTPUT_FILE_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace lamina::io {
+
+// A file that appears complete or not at all. Open it before a long run, to
+// learn early that it cannot be written; then Write, and Commit.
+//
+// Until Commit an existing file keeps its contents, and an output that is
+// dropped leaves nothing behind. Nor does a killed process, except in the
+// middle of writing to a file system with no unnamed files, such as NFS.
+//
+// A symbolic link is followed, and a replaced file keeps its permissions.
+// Devices and pipes, such as /dev/null, are written directly.
+class OutputFile {
+ public:
+  // InvalidArgument if `path` cannot be written.
+  static absl::StatusOr<OutputFile> Open(std::string_view path);
+
+  OutputFile(OutputFile&& other) noexcept;
+  OutputFile& operator=(OutputFile&& other) noexcept;
+  ~OutputFile();
+
+  // The path as it was given.
+  const std::string& path() const;
+
+  // Whether committing both would leave only one of them.
+  bool CollidesWith(const OutputFile& other) const;
+
+  // Appends, unbuffered. ResourceExhausted if the disk is full. After a failure
+  // every later Write and Commit fails too.
+  absl::Status Write(std::string_view bytes);
+
+  // Puts the file in place. Nothing may be written afterwards.
+  absl::Status Commit();
+
+ private:
+  struct State;
+  explicit OutputFile(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+// Open, Write and Commit in one call.
+absl::Status WriteFile(std::string_view path, std::string_view bytes);
+
+}  // namespace lamina::io
+
+#endif  // LAMINA_IO_OUTPUT_FILE_H_
