@@ -1,0 +1,95 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "index",
+    srcs = ["index.cc"],
+    hdrs = ["index.h"],
+    deps = ["@abseil-cpp//absl/strings"],
+)
+
+cc_library(
+    name = "expr",
+    srcs = [
+        "expr.cc",
+        "traverse.cc",
+    ],
+    hdrs = [
+        "expr.h",
+        "stencil.h",
+        "traverse.h",
+    ],
+    deps = [":index"],
+)
+
+cc_library(
+    name = "location",
+    hdrs = ["location.h"],
+)
+
+cc_library(
+    name = "diagnostic",
+    srcs = ["diagnostic.cc"],
+    hdrs = [
+        "diagnostic.h",
+        "status_macros.h",
+    ],
+    deps = [
+        ":location",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "target",
+    hdrs = [
+        "scalar_type.h",
+        "target.h",
+    ],
+)
+
+cc_library(
+    name = "plan",
+    hdrs = [
+        "loop.h",
+        "plan.h",
+    ],
+    deps = [
+        ":index",
+        ":location",
+        ":target",
+    ],
+)
+
+cc_library(
+    name = "program",
+    srcs = ["name_supply.cc"],
+    hdrs = [
+        "bindings.h",
+        "cluster.h",
+        "name_supply.h",
+        "program.h",
+    ],
+    deps = [
+        ":expr",
+        ":index",
+        ":location",
+        ":plan",
+        ":target",
+    ],
+)
+
+cc_library(
+    name = "stage",
+    hdrs = ["stage.h"],
+    deps = [
+        ":expr",
+        ":index",
+        ":location",
+        ":program",
+        ":target",
+    ],
+)

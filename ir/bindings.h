@@ -1,0 +1,26 @@
+#ifndef LAMINA_IR_BINDINGS_H_
+#define LAMINA_IR_BINDINGS_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "ir/expr.h"
+
+namespace lamina::ir {
+
+// The values that a compiled program takes at run time.
+struct Bindings {
+  std::array<int64_t, kMaxAxes> shape = {1, 1, 1};
+  std::array<double, kMaxAxes> spacing = {1, 1, 1};
+  std::array<double, kMaxAxes> origin = {};
+  double dt = 1;
+  int64_t steps = 1;
+  std::vector<double> parameters = {};  // As in Program::parameters.
+  // As in Program::points; each is points by axes.
+  std::vector<std::vector<double>> coordinates = {};
+};
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_BINDINGS_H_

@@ -1,0 +1,27 @@
+#ifndef LAMINA_IR_NAME_SUPPLY_H_
+#define LAMINA_IR_NAME_SUPPLY_H_
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "ir/program.h"
+
+namespace lamina::ir {
+
+// Hands out names that the program does not declare.
+class NameSupply {
+ public:
+  explicit NameSupply(const Program& program);
+
+  // The next free one of prefix0, prefix1, ...
+  std::string Next(const std::string& prefix);
+
+ private:
+  std::set<std::string> declared_;
+  std::map<std::string, int> counters_;
+};
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_NAME_SUPPLY_H_

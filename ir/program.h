@@ -1,0 +1,176 @@
+// A placed program: what the front end makes and the interpreter defines.
+//
+// Placement is over. `let`, `solve`, `+=` on the grid and time derivatives are
+// gone, implicit averages are stencils, and every operand is read at the index
+// that its subscripts give, whatever its staggering.
+#ifndef LAMINA_IR_PROGRAM_H_
+#define LAMINA_IR_PROGRAM_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/location.h"
+#include "ir/plan.h"
+#include "ir/scalar_type.h"
+
+namespace lamina::ir {
+
+inline constexpr int kMaxRank = 8;
+
+// For each axis, whether samples lie half a cell past their index.
+using Lattice = std::array<bool, kMaxAxes>;
+
+struct Grid {
+  int axes = 0;  // 0 in a program of nests alone.
+  std::array<int64_t, kMaxAxes> shape = {1, 1, 1};
+  std::array<double, kMaxAxes> spacing = {1, 1, 1};
+  std::array<double, kMaxAxes> origin = {};
+  int space_order = 2;
+  Location where = {};
+};
+
+struct Parameter {
+  std::string name;
+  double value = 0;
+  Location where = {};
+};
+
+enum class Outside { kZero, kEdge, kPeriodic };
+
+struct Field {
+  std::string name;
+  // Above 0, a step sees the levels from 1 - time_order to 1. At 0, level 0.
+  int time_order = 0;
+  Lattice staggered = {};
+  int space_order = 2;
+  Outside outside = Outside::kZero;
+  // In parameters, coordinates, `t` (which is 0) and level 0 of earlier fields.
+  Expr initial = {};
+  Location where = {};
+};
+
+enum class Interpolation { kLinear, kSinc };
+
+struct PointSet {
+  std::string name;
+  // Points by axes, each an expression in parameters and spacings.
+  std::vector<Expr> at = {};
+  Interpolation interpolation = Interpolation::kLinear;
+  Expr initial = {};  // In parameters, `dt` and `t`.
+  Location where = {};
+};
+
+// A box of grid indices with the meaning of a Python slice.
+struct Region {
+  // Whole-valued expressions in parameters. Absent: that end of the axis.
+  struct Bounds {
+    std::optional<Expr> begin, end;
+  };
+  std::string name;
+  std::array<Bounds, kMaxAxes> bounds = {};
+  Location where = {};
+};
+
+struct Array {
+  enum class Role { kInput, kConst, kInputOutput, kTemp };
+  std::string name;
+  std::vector<Index> shape = {};  // Affine in parameters.
+  Role role = Role::kInputOutput;
+  Layout layout = {};
+  ScalarType type = ScalarType::kFloat32;
+  // In parameters, earlier arrays, and the subscripts "dim.0", "dim.1", ...
+  Expr initial = {};
+  Location where = {};
+};
+
+// target = value, at every index of the region.
+struct Equation {
+  Expr target;  // A read with no offset.
+  Expr value;
+  std::string region = {};  // Empty: the whole grid.
+  Location where = {};
+};
+
+// target += weight * value, at the samples around each point. `value` names the
+// point's own value as a read of `points` with no subscripts, and does not read
+// what `target` names.
+struct Inject {
+  Expr target;
+  Expr value;
+  std::string points;
+  Location where = {};
+};
+
+// points[n] = value, interpolated from samples that lie on `lattice`.
+struct Sample {
+  std::string points;
+  Expr value;
+  Lattice lattice = {};
+  Location where = {};
+};
+
+// A loop nest over arrays. Its assignments run in order at each iteration.
+struct Nest {
+  struct Loop {
+    std::string index;
+    Index extent;  // Affine in parameters.
+  };
+  struct Update {
+    Expr target;  // A read, affine in the indices and parameters.
+    Expr value;
+    bool accumulate = false;  // `+=`, which a plan may reorder.
+    Location where = {};
+  };
+  std::string name;
+  std::vector<Loop> loops = {};
+  std::vector<Update> body = {};
+  Location where = {};
+};
+
+using Statement = std::variant<Equation, Inject, Sample, Nest>;
+
+struct Options {
+  // One for each original cluster; the last serves the rest. A location is that
+  // of the string's first character, and unknown if it came from a flag.
+  std::vector<Located<std::string>> cire_modes = {};
+  Located<bool> expand = {};
+  std::optional<bool> flip_derivatives = {};  // Absent: on for CUDA.
+};
+
+struct Program {
+  Grid grid = {};
+  ScalarType type = ScalarType::kFloat32;  // Of fields and point values.
+  bool has_time = false;                   // Whether there is a `time(...)`.
+  double dt = 1;
+  int64_t steps = 1;
+  std::vector<Parameter> parameters = {};
+  std::vector<Field> fields = {};
+  std::vector<PointSet> points = {};
+  std::vector<Region> regions = {};
+  std::vector<Array> arrays = {};
+  std::vector<std::string> lets = {};  // Names only, so that none is reused.
+  std::vector<Statement> statements = {};
+  std::vector<Plan> plans = {};
+  Options options = {};
+};
+
+// The declaration with this name, or null.
+template <typename Declaration>
+const Declaration* Find(const std::vector<Declaration>& declarations,
+                        std::string_view name) {
+  for (const Declaration& declaration : declarations) {
+    if (declaration.name == name) return &declaration;
+  }
+  return nullptr;
+}
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_PROGRAM_H_

@@ -1,0 +1,165 @@
+// Stages: all the work of a program as boxes of assignments, with its storage
+// decided but no loop order yet.
+//
+// Values in a stage hold no stencils. Reads keep their logical time level.
+#ifndef LAMINA_IR_STAGE_H_
+#define LAMINA_IR_STAGE_H_
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/location.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+
+namespace lamina::ir {
+
+// Integers that the generated code knows at run time. So is each parameter that
+// is used as an index, under its own name.
+inline Index GridSize(int axis) {
+  return Index::Variable("size." + std::string(kAxisNames[axis]));
+}
+inline Index PointCount(const std::string& points) {
+  return Index::Variable(points + ".count");
+}
+inline Index StepCount() { return Index::Variable("step.count"); }
+inline Index CurrentStep() { return Index::Variable("step.index"); }
+// A region's resolved bounds: 0 <= begin <= end <= size.
+inline Range RegionRange(const std::string& region, int axis) {
+  const std::string prefix = region + "." + std::string(kAxisNames[axis]);
+  return {Index::Variable(prefix + ".begin"), Index::Variable(prefix + ".end")};
+}
+
+// How far accesses go beyond a box, on each axis. Both sides count outward.
+struct Halo {
+  Offset before = {};
+  Offset after = {};
+  bool operator==(const Halo&) const = default;
+};
+
+struct Buffer {
+  enum class Role {
+    // On the grid. These share one layout, with the staged program's halo.
+    kField,
+    kTemporary,  // Extracted; computed at every step.
+    kHoisted,    // Computed once.
+    // One subscript, which runs along `axis` and over its halo.
+    kProfile,
+    // Dense, with the given shape.
+    kPointValues,  // Steps by points.
+    kPointTable,   // Points by taps.
+    kArray,
+  };
+  std::string name;
+  Role role = Role::kField;
+  ScalarType type = ScalarType::kFloat32;
+  // How many time levels are stored. Level l is in slot l mod slots, so with
+  // `slots` equal to the time order, level 1 overwrites the oldest.
+  int slots = 1;
+  Halo reach = {};  // The part of the halo that is accessed.
+  int axis = 0;
+  std::vector<Index> shape = {};
+  Layout layout = {};
+  bool read_only = false;  // An `input` or `const` array.
+
+  bool on_grid() const { return role <= Role::kHoisted; }
+};
+
+struct Dimension {
+  std::string index;
+  Range range;
+};
+
+struct Assignment {
+  enum class Mode {
+    kSet,
+    kAdd,  // target += value, in any order.
+    kSum,  // target = the sum over the dimensions that the target leaves out.
+  };
+  Expr target;  // A read.
+  Expr value;
+  Mode mode = Mode::kSet;
+  Location where = {};
+};
+
+struct Stage {
+  enum class Kind {
+    // Dimensions are grid axes; subscripts are an axis plus a constant; the
+    // type is that of every buffer; there are no coordinates. At each point all
+    // values are computed before any is stored, and points are independent.
+    kGrid,
+    // Like kGrid, but with any dimensions, subscripts, types and coordinates:
+    // defaults, profiles, halo fills. It is never vectorised.
+    kGeneral,
+    // The first dimension is the point and the others are taps. One kAdd or
+    // kSum assignment.
+    kInject,
+    kSample,
+    // A user's nest: the assignments run one after another.
+    kNest,
+  };
+  std::string name;  // An identifier, unique in the program.
+  Kind kind = Kind::kGrid;
+  ScalarType type = ScalarType::kFloat32;  // Of its arithmetic.
+  std::vector<Dimension> box = {};
+  std::vector<Assignment> outputs = {};
+  // What it computes, as source, one equation a line.
+  std::vector<std::string> description = {};
+  // The original cluster that it is the consumer or a producer of. A cluster's
+  // producers come directly before its consumer, and may be recomputed inside
+  // it: the consumer overwrites nothing that they read.
+  std::optional<int> cluster = {};
+  bool explicit_mode = false;  // A producer that the user's selector asked for.
+  Location where = {};
+};
+
+// A scalar that the host computes in float64, from earlier ones.
+struct Scalar {
+  std::string name;
+  Expr value;
+  bool per_step = false;  // It depends on `t`.
+};
+
+// For each point and tap along one axis, the index of a sample and its weight.
+// Stages read Lookup(indices, point*taps + tap) and weights[point, tap].
+struct PointTable {
+  // What becomes of a tap beyond the domain.
+  enum class Beyond {
+    kKeep,  // It stays, in the halo.
+    kSkip,  // Weight 0, at the nearest sample.
+    kWrap,
+  };
+  std::string points;
+  int axis = 0;
+  bool staggered = false;
+  int taps = 2;  // 2 for linear, 8 for sinc.
+  Beyond beyond = Beyond::kKeep;
+  std::string indices;  // Names of kPointTable buffers.
+  std::string weights;
+};
+
+// The stages that give a field, point set or array its default value, in every
+// level up to 0. All storage starts as zero.
+struct DefaultValue {
+  std::string name;
+  std::vector<Stage> stages;
+};
+
+struct StagedProgram {
+  Halo halo = {};
+  std::vector<Buffer> buffers = {};
+  std::vector<Scalar> scalars = {};
+  std::vector<PointTable> tables = {};
+  std::vector<DefaultValue> defaults = {};
+  std::vector<Stage> prepare = {};  // Run once the inputs are in place.
+  std::vector<Stage> step = {};
+};
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_STAGE_H_

@@ -1,0 +1,47 @@
+// One run of a program, whether interpreted or compiled.
+#ifndef LAMINA_RUNTIME_SIMULATION_H_
+#define LAMINA_RUNTIME_SIMULATION_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "runtime/lamina_abi.h"
+
+namespace lamina::runtime {
+
+struct KernelTime {
+  std::string name;
+  double seconds = 0;
+};
+
+// Write the inputs, fill in the other defaults in order of declaration, prepare
+// and advance. A name is that of a field, an array or a point set. Level 0 is
+// the newest and -1 the one before, down to 1 - time_order.
+class Simulation {
+ public:
+  // Is lent host memory for the length of the call.
+  using Visitor = std::function<absl::Status(const lamina_buffer&)>;
+
+  virtual ~Simulation() = default;
+
+  // `fill` must set every element.
+  virtual absl::Status Write(const std::string& name, int level,
+                             const Visitor& fill) = 0;
+  virtual absl::Status Read(const std::string& name, int level,
+                            const Visitor& take) = 0;
+  virtual absl::Status FillDefault(const std::string& name) = 0;
+  virtual absl::Status Prepare() = 0;
+  // Runs the steps first <= n < last, and waits for them.
+  virtual absl::Status Advance(int64_t first, int64_t last) = 0;
+  virtual absl::StatusOr<bool> IsFinite(const std::string& name) = 0;
+  // Time in each kernel of the time loop so far; empty if it is not measured.
+  virtual std::vector<KernelTime> KernelTimes() = 0;
+};
+
+}  // namespace lamina::runtime
+
+#endif  // LAMINA_RUNTIME_SIMULATION_H_
