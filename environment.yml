@@ -6,7 +6,7 @@ dependencies:
   # Toolchain. The old sysroot lets the binaries run on older distributions.
   - bazel=7.7.1
   - gxx_linux-64=14
-  - lld=21
+  - lld=22.1
   - sysroot_linux-64=2.28
   # Libraries.
   - benchmark=1.9.5
@@ -23,6 +23,7 @@ dependencies:
   - zlib=1.3
   # Formatters and linters.
   - buildifier=8.5.1
-  - clang-tools=21
+  - clang-22=22.1  # The compiler headers that clang-tidy needs.
+  - clang-tools=22.1
   - mypy=2.3.0
   - ruff=0.16.9

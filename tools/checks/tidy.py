@@ -1,0 +1,106 @@
+"""Runs clang-tidy in parallel, skipping files that are known to be clean."""
+
+import functools
+import hashlib
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from sources import ENVIRONMENT, ROOT, run_tool
+
+# Holds an empty file, named by its key, for each clean result.
+_CACHE = ENVIRONMENT / "var" / "clang-tidy"
+_GENERATED = [ROOT / "bazel-bin", ROOT / "bazel-bin/external/cuda/location"]
+_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+
+
+@functools.cache
+def _flags() -> list[str]:
+    """The build's flags. Every target has the same, so Bazel is not asked."""
+    triple = "x86_64-conda-linux-gnu"
+    library = next(ENVIRONMENT.glob(f"lib/gcc/{triple}/*/include/c++"))
+    system_folders = [
+        library,
+        library / triple,
+        ENVIRONMENT / "include",
+        ENVIRONMENT / "targets/x86_64-linux/include",
+        *_GENERATED,
+    ]
+    return [
+        "-xc++",
+        "-std=c++20",
+        "-DNDEBUG",
+        "-nostdinc++",
+        f"--sysroot={ENVIRONMENT / triple / 'sysroot'}",
+        f"-iquote{ROOT}",
+        *(f"-isystem{folder}" for folder in system_folders),
+    ]
+
+
+def _closure(file: Path) -> set[Path]:
+    """`file` and the headers of Lamina's own that it includes, at any depth."""
+    found: set[Path] = set()
+    pending = [file]
+    while pending:
+        path = pending.pop()
+        if path not in found and path.is_file():
+            found.add(path)
+            for name in _INCLUDE.findall(path.read_bytes()):
+                pending += [folder / name.decode() for folder in [ROOT, *_GENERATED]]
+    return found
+
+
+def _marker(file: Path) -> Path:
+    key = hashlib.sha256(repr([file, _flags()]).encode())
+    configuration = [folder / ".clang-tidy" for folder in file.parents]
+    for path in sorted(_closure(file)) + configuration:
+        if path.is_file():
+            key.update(hashlib.sha256(path.read_bytes()).digest())
+    return _CACHE / key.hexdigest()
+
+
+def _findings(file: Path) -> str:
+    marker = _marker(file)
+    if marker.exists():
+        return ""
+    result = run_tool("clang-tidy", "--quiet", file, "--", *_flags())
+    if result.returncode != 0:
+        return result.stdout or f"{file}: clang-tidy ended with {result.returncode}\n"
+    if marker == _marker(file):  # Otherwise it was edited in the meantime.
+        marker.touch()
+    return ""
+
+
+def _build_generated_headers() -> None:
+    bazel = ROOT / "tools/bazel"
+    query = "kind(genrule, //... + @cuda//:all)"
+    rules = subprocess.run(
+        [bazel, "query", "--keep_going", query],
+        cwd=ROOT,
+        check=False,
+        capture_output=True,
+        text=True,
+    ).stdout.split()
+    subprocess.run([bazel, "build", *rules], cwd=ROOT, check=False, capture_output=True)
+
+
+def run_clang_tidy(files: Sequence[Path]) -> str:
+    """Returns the findings, which are empty if all of `files` are clean."""
+    _CACHE.mkdir(parents=True, exist_ok=True)
+    units = [file for file in files if file.suffix == ".cc"]
+    # A header is checked with the files that include it, or else by itself.
+    covered = {path for unit in units for path in _closure(unit)}
+    units += [file for file in files if file.suffix == ".h" and file not in covered]
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        findings = dict(zip(units, pool.map(_findings, units), strict=True))
+        blocked = [unit for unit in units if "file not found" in findings[unit]]
+        if blocked:
+            _build_generated_headers()
+            findings.update(zip(blocked, pool.map(_findings, blocked), strict=True))
+    # A fault in a header is found once for each file that includes it.
+    messages = re.split(r"(?m)^(?=\S+:\d+:\d+: error: )", "".join(findings.values()))
+    return "".join(dict.fromkeys(messages))
