@@ -29,3 +29,59 @@ cc_library(
         "@abseil-cpp//absl/status:statusor",
     ],
 )
+
+cc_library(
+    name = "device",
+    srcs = ["device.cc"],
+    hdrs = ["device.h"],
+    deps = [
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+cc_library(
+    name = "compiled_simulation",
+    srcs = ["compiled_simulation.cc"],
+    hdrs = ["compiled_simulation.h"],
+    deps = [
+        ":abi",
+        ":device",
+        ":simulation",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//runtime/host:host_memory",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "load",
+    srcs = ["load.cc"],
+    hdrs = ["load.h"],
+    linkopts = ["-pthread"],
+    deps = [
+        ":abi",
+        ":compiled_simulation",
+        ":device",
+        ":simulation",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:target",
+        "//runtime/cuda:cuda_device",
+        "//runtime/cuda:gpu",
+        "//runtime/cuda:nvrtc",
+        "//runtime/emulator",
+        "//runtime/host:compiler",
+        "//runtime/host:host_device",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)

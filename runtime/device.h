@@ -1,0 +1,70 @@
+// Where one simulation keeps its arrays and runs its kernels.
+#ifndef LAMINA_RUNTIME_DEVICE_H_
+#define LAMINA_RUNTIME_DEVICE_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace lamina::runtime {
+
+struct KernelLaunch {
+  int kernel = 0;  // An index into lamina_program::kernel_names.
+  std::array<int64_t, 3> blocks = {1, 1, 1};
+  std::array<int, 3> threads = {1, 1, 1};
+  int shared_bytes = 0;
+  void** arguments = nullptr;
+};
+
+// Copies and launches take effect in order. One thread at a time may call it.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  // Whether callers may use the memory directly, without copies.
+  virtual bool lends_memory() const { return false; }
+  // What messages call the memory.
+  virtual std::string_view memory_name() const { return "memory"; }
+
+  virtual absl::StatusOr<int64_t> AvailableBytes() = 0;
+  // Zeroed memory on a 256-byte boundary; ResourceExhausted if there is none.
+  // What is not released goes with the device.
+  virtual absl::StatusOr<void*> Allocate(int64_t bytes) = 0;
+  virtual absl::Status Release(void* memory) = 0;
+  // Both have finished with `host` on return.
+  virtual absl::Status Upload(void* device, const void* host,
+                              int64_t bytes) = 0;
+  virtual absl::Status Download(void* host, const void* device,
+                                int64_t bytes) = 0;
+  // The grid is not empty. The kernel need not have finished on return.
+  virtual absl::Status Launch(const KernelLaunch& launch) = 0;
+  virtual absl::Status Wait() { return absl::OkStatus(); }
+
+  // Whether the launches that follow count towards KernelSeconds.
+  virtual void SetTiming(bool /*on*/) {}
+  // As of the last Wait; zero if it is not measured.
+  virtual double KernelSeconds(int /*kernel*/) const { return 0; }
+};
+
+// What a GPU allows one kernel. The defaults hold for every supported one.
+struct LaunchLimits {
+  std::array<int64_t, 3> blocks = {2147483647, 65535, 65535};
+  std::array<int, 3> threads = {1024, 1024, 64};
+  int block_threads = 1024;
+  int64_t shared_bytes = 48 << 10;
+};
+
+// A user error if the launch of the kernel `name` passes a limit.
+absl::Status CheckLaunch(const KernelLaunch& launch, const LaunchLimits& limits,
+                         std::string_view name);
+
+// Such as "1.5 GiB".
+std::string FormatBytes(double bytes);
+
+}  // namespace lamina::runtime
+
+#endif  // LAMINA_RUNTIME_DEVICE_H_

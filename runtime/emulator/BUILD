@@ -1,0 +1,59 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools:embed.bzl", "cc_embedded_text")
+
+package(default_visibility = [
+    "//runtime:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "emulator_abi",
+    hdrs = ["emulator_abi.h"],
+)
+
+cc_embedded_text(
+    name = "emulator_abi_text",
+    src = "emulator_abi.h",
+    namespace = "lamina::runtime",
+    symbol = "kEmulatorAbiText",
+)
+
+cc_library(
+    name = "fiber",
+    srcs = ["fiber.cc"],
+    hdrs = ["fiber.h"],
+    deps = ["@abseil-cpp//absl/log:check"],
+)
+
+cc_library(
+    name = "block_runner",
+    srcs = ["block_runner.cc"],
+    hdrs = ["block_runner.h"],
+    deps = [
+        ":emulator_abi",
+        ":fiber",
+        "//runtime:device",
+        "//runtime/host:host_device",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "emulator",
+    srcs = ["emulator.cc"],
+    hdrs = ["emulator.h"],
+    deps = [
+        ":block_runner",
+        ":emulator_abi",
+        ":emulator_abi_text",
+        "//ir:diagnostic",
+        "//ir:target",
+        "//runtime:device",
+        "//runtime/host:compiler",
+        "//runtime/host:host_device",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
