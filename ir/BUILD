@@ -93,3 +93,32 @@ cc_library(
         ":target",
     ],
 )
+
+cc_library(
+    name = "kernel",
+    hdrs = ["kernel.h"],
+    deps = [
+        ":index",
+        ":plan",
+        ":stage",
+        ":target",
+    ],
+)
+
+cc_library(
+    name = "statement",
+    srcs = ["statement.cc"],
+    hdrs = [
+        "module.h",
+        "statement.h",
+    ],
+    deps = [
+        ":expr",
+        ":index",
+        ":kernel",
+        ":plan",
+        ":program",
+        ":stage",
+        ":target",
+    ],
+)

@@ -1,0 +1,107 @@
+// A stage with its plan applied: loops in their final order, and caches.
+#ifndef LAMINA_IR_KERNEL_H_
+#define LAMINA_IR_KERNEL_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/index.h"
+#include "ir/loop.h"
+#include "ir/plan.h"
+#include "ir/scalar_type.h"
+#include "ir/stage.h"
+
+namespace lamina::ir {
+
+// Loops around assignments, which are written in the loops' indices.
+struct Sweep {
+  std::vector<Loop> loops = {};
+  std::vector<Assignment> outputs = {};
+  // The assignments run one after another, and not all loads before any store.
+  bool sequential = false;
+  // Rows have room for a whole vector at either end, so loads need no mask.
+  bool padded = false;
+  // If the last dimension starts early, to be aligned: where it really starts.
+  std::optional<Index> first_stored = {};
+};
+
+// Maps subscripts to positions in memory:
+//
+//   base + sum over axes of stride * ((subscript - origin) mod fold)
+struct Storage {
+  struct Axis {
+    Index origin = 0;
+    Index stride = 1;
+    int64_t fold = 0;  // 0: not folded.
+  };
+  std::vector<Axis> axes = {};
+  Index base = 0;
+  Index elements = 0;
+
+  Index Position(const std::vector<Index>& subscripts) const {
+    Index position = base;
+    for (size_t i = 0; i < axes.size(); ++i) {
+      const Index along = subscripts[i] - axes[i].origin;
+      position =
+          position + axes[i].stride *
+                         (axes[i].fold > 0 ? Mod(along, axes[i].fold) : along);
+    }
+    return position;
+  }
+};
+
+// A window on a source. It is read and written with the source's subscripts.
+struct Cache {
+  // What was decided, with every default resolved.
+  std::string name;
+  std::string source;  // As it is written: `A`, `u.forward`, `r0`.
+  int level = 0;
+  int trigger_level = 0;
+  std::vector<Index> shape = {};  // Of one active block.
+  Index copies = 1;               // Blocks held at once under the trigger.
+  Index fills = 1;                // In one run of the kernel, at most.
+  bool elided = false;
+  Layout layout = {};
+  ScalarType type = ScalarType::kFloat32;
+  MemorySpace location = MemorySpace::kPrivate;
+  CacheStrategy strategy = CacheStrategy::kStriped;
+  bool double_buffer = false;
+  MemorySpace double_buffer_location = MemorySpace::kPrivate;
+  bool vectorize = false;
+  bool rolling = false;
+  CopyKind copy = CopyKind::kRegisters;
+  bool computed = false;  // A temporary, computed straight into the cache.
+  std::vector<std::string> notes = {};
+
+  // How it is done.
+  int depth = 0;  // How many loops are outside the fill.
+  Storage storage = {};
+  // Has no outputs if an earlier cache's fill computes this one too.
+  Sweep fill = {};
+  std::vector<Sweep> write_back = {};
+  // The next iteration's fill overlaps this one's use: into the other half of
+  // the storage, or through a staging buffer.
+  enum class Ahead { kNo, kInPlace, kStaged } ahead = Ahead::kNo;
+  // For a rolling cache: the fills needed before the first use, and whether the
+  // planes move down one place at each iteration instead of being folded.
+  int warm_up = 0;
+  int shifted_axis = -1;
+  Location where = {};
+};
+
+struct Kernel {
+  Stage stage;
+  Plan plan = {};
+  bool default_plan = true;
+  Sweep sweep = {};  // Its accesses go to the caches.
+  int lanes = 1;     // Of its vector loop.
+  std::vector<Cache> caches = {};
+  // The equations of the temporaries that it computes into caches.
+  std::vector<std::string> fused_description = {};
+};
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_KERNEL_H_

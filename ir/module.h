@@ -1,0 +1,90 @@
+// A whole lowered program: everything that a code generator prints.
+#ifndef LAMINA_IR_MODULE_H_
+#define LAMINA_IR_MODULE_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ir/index.h"
+#include "ir/kernel.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "ir/statement.h"
+#include "ir/target.h"
+
+namespace lamina::ir {
+
+// An integer that the host derives from the run-time sizes: a stride.
+struct Stride {
+  std::string name;
+  Index value;
+  int64_t multiple = 1;  // What it is always a multiple of.
+};
+
+// Where a buffer's elements are. Positions count from the element whose
+// subscripts are all zero, which is `origin` elements into the allocation.
+struct Allocation {
+  Buffer buffer;
+  std::vector<Index> extents = {};
+  Storage storage = {};
+  Index origin = 0;
+};
+
+// One stored time level of a buffer. Two pointers never overlap.
+struct Pointer {
+  std::string name;
+  int allocation = 0;
+  int level = 0;
+  bool written = false;
+};
+
+// One kernel as statements.
+struct Function {
+  enum class Phase { kDefault, kPrepare, kStep };
+  Kernel kernel;
+  Phase phase = Phase::kStep;
+  Block body = {};
+
+  // Its arguments, in this order.
+  std::vector<Pointer> pointers = {};
+  std::vector<std::string> integers = {};
+  std::vector<std::string> scalars = {};
+
+  Condition runs_if = {};  // Its box is not empty.
+  Index work = 0;          // About how many operations one run takes.
+
+  Index scratch_bytes = 0;  // For each CPU thread.
+
+  std::array<Index, 3> blocks = {1, 1, 1};
+  std::array<int, 3> threads = {1, 1, 1};
+  int min_blocks = 1;  // For each multiprocessor.
+  int64_t shared_bytes = 0;
+
+  const std::string& name() const { return kernel.stage.name; }
+};
+
+struct Module {
+  struct Default {
+    std::string name;
+    Block body;
+  };
+
+  Program program;
+  Target target;
+  Halo halo = {};
+  std::vector<Stride> strides = {};
+  std::vector<Scalar> scalars = {};
+  std::vector<Allocation> allocations = {};
+  std::vector<PointTable> tables = {};
+  std::vector<Function> functions = {};
+
+  std::vector<Default> defaults = {};
+  Block prepare = {};
+  Block step = {};
+};
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_MODULE_H_
