@@ -1,0 +1,70 @@
+// What a program's scalars, sizes, regions and points come to at run time.
+// Whole numbers are meaningful only for bindings that CheckBindings accepts.
+#ifndef LAMINA_IR_ANALYSIS_EVALUATE_H_
+#define LAMINA_IR_ANALYSIS_EVALUATE_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/bindings.h"
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/program.h"
+
+namespace lamina::ir {
+
+// The values in the program's text.
+Bindings DefaultBindings(const Program& program);
+
+// An expression in parameters, spacings, origins, `dt` and `t`.
+double Evaluate(Expr e, const Program& program, const Bindings& bindings,
+                double t = 0);
+
+// An index in parameters. A result beyond 2^62 either way stops there.
+int64_t EvaluateIndex(const Index& index, const Program& program,
+                      const Bindings& bindings);
+
+// constant + the sum of coefficients[k] * variable k.
+struct AffineForm {
+  int64_t constant = 0;
+  std::vector<int64_t> coefficients = {};
+};
+
+// An index that is affine in `variables`, with its parameters evaluated.
+AffineForm Linearize(const Index& index,
+                     const std::vector<std::string>& variables,
+                     const Program& program, const Bindings& bindings);
+
+// The `at` of `points`, points by axes. Call it again after changing a
+// parameter or a spacing; it does not read `bindings.coordinates`.
+std::vector<double> PointCoordinates(const PointSet& points,
+                                     const Program& program,
+                                     const Bindings& bindings);
+
+// The indices begin <= i < end.
+struct Interval {
+  int64_t begin = 0;
+  int64_t end = 1;
+  int64_t size() const { return end - begin; }
+  bool operator==(const Interval&) const = default;
+};
+// An axis that the grid lacks is [0, 1).
+using GridBox = std::array<Interval, kMaxAxes>;
+
+// The named region's indices, with 0 <= begin <= end <= size on each axis. The
+// empty name gives the whole grid.
+GridBox RegionBox(std::string_view region, const Program& program,
+                  const Bindings& bindings);
+
+std::vector<int64_t> ArrayShape(const Array& array, const Program& program,
+                                const Bindings& bindings);
+
+// The nest that gives `array` its default value.
+Nest DefaultNest(const Array& array);
+
+}  // namespace lamina::ir
+
+#endif  // LAMINA_IR_ANALYSIS_EVALUATE_H_
