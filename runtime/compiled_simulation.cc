@@ -1,0 +1,268 @@
+#include "runtime/compiled_simulation.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "ir/bindings.h"
+#include "ir/diagnostic.h"
+#include "ir/status_macros.h"
+#include "runtime/device.h"
+#include "runtime/host/host_memory.h"
+#include "runtime/lamina_abi.h"
+#include "runtime/simulation.h"
+
+namespace lamina::runtime {
+namespace {
+
+// The bytes from a buffer's first element to the end of its last.
+int64_t SpanBytes(const lamina_buffer& buffer) {
+  int64_t last = 0;
+  for (int axis = 0; axis < buffer.rank; ++axis) {
+    if (buffer.extent[axis] == 0) return 0;
+    last += (buffer.extent[axis] - 1) * buffer.stride[axis];
+  }
+  return (last + 1) * buffer.element_bytes;
+}
+
+bool HasGaps(const lamina_buffer& buffer) {
+  int64_t bytes = buffer.element_bytes;
+  for (int axis = 0; axis < buffer.rank; ++axis) bytes *= buffer.extent[axis];
+  return bytes != SpanBytes(buffer);
+}
+
+class CompiledSimulation final : public Simulation {
+ public:
+  CompiledSimulation(const lamina_program& program,
+                     std::unique_ptr<Device> device, ir::Bindings bindings,
+                     const StartOptions& options)
+      : program_(program),
+        device_(std::move(device)),
+        bindings_(std::move(bindings)) {
+    for (const std::vector<double>& points : bindings_.coordinates) {
+      CHECK_GT(options.axes, 0) << "points need StartOptions::axes";
+      point_counts_.push_back(static_cast<int64_t>(points.size()) /
+                              options.axes);
+      coordinates_.push_back(points.data());
+    }
+    std::ranges::copy(bindings_.shape, setup_.shape);
+    std::ranges::copy(bindings_.spacing, setup_.spacing);
+    std::ranges::copy(bindings_.origin, setup_.origin);
+    setup_.dt = bindings_.dt;
+    setup_.steps = bindings_.steps;
+    setup_.threads = options.threads;
+    setup_.parameters = bindings_.parameters.data();
+    setup_.point_counts = point_counts_.data();
+    setup_.coordinates = coordinates_.data();
+  }
+
+  ~CompiledSimulation() override {
+    if (state_ != nullptr) program_.destroy(state_);
+  }
+
+  absl::Status Create() {
+    const double needed = program_.bytes_needed(&setup_);
+    LAMINA_ASSIGN_OR_RETURN(const int64_t available, device_->AvailableBytes());
+    const auto refusal = [&](std::string_view shortage) {
+      return ir::UserError(
+          {},
+          absl::StrCat("the run needs ", FormatBytes(needed), " of ",
+                       device_->memory_name(), ", but ", shortage),
+          "use a smaller shape, float32, or fewer points or steps; or stop "
+          "other programs that hold memory");
+    };
+    const std::string left = FormatBytes(static_cast<double>(available));
+    if (!(needed <= static_cast<double>(available))) {
+      return refusal(absl::StrCat("only ", left, " is available"));
+    }
+    lamina_state* state = nullptr;
+    const int result = program_.create(&setup_, &host_, &state);
+    if (result == LAMINA_OK) state_ = state;
+    const absl::Status status = Outcome(result, "create its arrays");
+    if (!absl::IsResourceExhausted(status)) return status;
+    return refusal(absl::StrCat("it could not be allocated, though ", left,
+                                " seemed available"));
+  }
+
+  absl::Status Write(const std::string& name, int level,
+                     const Visitor& fill) override {
+    return Lend(name, level, fill, /*writes=*/true);
+  }
+
+  absl::Status Read(const std::string& name, int level,
+                    const Visitor& take) override {
+    return Lend(name, level, take, /*writes=*/false);
+  }
+
+  absl::Status FillDefault(const std::string& name) override {
+    return Outcome(program_.fill_default(state_, name.c_str()),
+                   absl::StrCat("fill '", name, "'"));
+  }
+
+  absl::Status Prepare() override {
+    LAMINA_RETURN_IF_ERROR(
+        Outcome(program_.prepare(state_, &setup_), "prepare the run"));
+    // Or the first Advance would be charged for this work.
+    return device_->Wait();
+  }
+
+  absl::Status Advance(int64_t first, int64_t last) override {
+    device_->SetTiming(true);
+    const int result = program_.advance(state_, first, last);
+    device_->SetTiming(false);
+    LAMINA_RETURN_IF_ERROR(
+        Outcome(result, absl::StrCat("run steps ", first, " to ", last)));
+    return device_->Wait();
+  }
+
+  absl::StatusOr<bool> IsFinite(const std::string& name) override {
+    const int result = program_.check_finite(state_, name.c_str());
+    LAMINA_RETURN_IF_ERROR(
+        Outcome(result == LAMINA_NOT_FINITE ? LAMINA_OK : result,
+                absl::StrCat("check '", name, "'")));
+    return result == LAMINA_OK;
+  }
+
+  std::vector<KernelTime> KernelTimes() override {
+    const double* own = program_.kernel_seconds(state_);
+    std::vector<KernelTime> times;
+    for (int kernel = 0; kernel < program_.kernel_count; ++kernel) {
+      const double seconds =
+          (own == nullptr ? 0 : own[kernel]) + device_->KernelSeconds(kernel);
+      if (seconds > 0)
+        times.push_back({program_.kernel_names[kernel], seconds});
+    }
+    return times;
+  }
+
+ private:
+  absl::Status Lend(const std::string& name, int level, const Visitor& visit,
+                    bool writes) {
+    lamina_buffer buffer = {};
+    LAMINA_RETURN_IF_ERROR(
+        Outcome(program_.buffer(state_, name.c_str(), level, &buffer),
+                absl::StrCat("find level ", level, " of '", name, "'")));
+    const int64_t bytes = SpanBytes(buffer);
+    if (device_->lends_memory() || bytes == 0) return visit(buffer);
+
+    LAMINA_ASSIGN_OR_RETURN(const HostMemory copy, HostMemory::Allocate(bytes));
+    // The gaps hold halos, which a write must bring back unchanged.
+    if (!writes || HasGaps(buffer)) {
+      LAMINA_RETURN_IF_ERROR(
+          device_->Download(copy.data(), buffer.data, bytes));
+    }
+    lamina_buffer staged = buffer;
+    staged.data = copy.data();
+    std::ranges::fill(staged.halo_before, 0);
+    std::ranges::fill(staged.halo_after, 0);
+    LAMINA_RETURN_IF_ERROR(visit(staged));
+    return writes ? device_->Upload(buffer.data, copy.data(), bytes)
+                  : absl::OkStatus();
+  }
+
+  // The status of a call into the program. A callback's failure comes first,
+  // since it knows the cause.
+  absl::Status Outcome(int result, std::string_view action) {
+    LAMINA_RETURN_IF_ERROR(std::exchange(failure_, absl::OkStatus()));
+    if (result == LAMINA_OK) return absl::OkStatus();
+    const std::string failed = absl::StrCat("the program could not ", action);
+    if (result == LAMINA_BAD_ARGUMENT) {
+      return ir::UserError({}, failed,
+                           "check the names, levels, sizes and steps, and that "
+                           "every point lies inside the grid");
+    }
+    if (result == LAMINA_NO_MEMORY) {
+      return absl::ResourceExhaustedError(failed + ": out of memory");
+    }
+    return absl::InternalError(absl::StrCat(failed, ": result ", result));
+  }
+
+  // Keeps a callback's first failure, and gives its result.
+  int Note(const absl::Status& status) {
+    failure_.Update(status);
+    return status.ok() ? 0 : 1;
+  }
+
+  static CompiledSimulation& Self(void* context) {
+    return *static_cast<CompiledSimulation*>(context);
+  }
+
+  static void* OnAllocate(void* context, int64_t bytes) {
+    const absl::StatusOr<void*> memory = Self(context).device_->Allocate(bytes);
+    Self(context).Note(memory.status());
+    return memory.value_or(nullptr);
+  }
+
+  static void OnRelease(void* context, void* memory, int64_t /*bytes*/) {
+    if (memory == nullptr) return;
+    Self(context).Note(Self(context).device_->Release(memory));
+  }
+
+  static int OnUpload(void* context, void* to, const void* from,
+                      int64_t bytes) {
+    if (bytes == 0) return 0;
+    return Self(context).Note(Self(context).device_->Upload(to, from, bytes));
+  }
+
+  static int OnDownload(void* context, void* to, const void* from,
+                        int64_t bytes) {
+    if (bytes == 0) return 0;
+    return Self(context).Note(Self(context).device_->Download(to, from, bytes));
+  }
+
+  static int OnLaunch(void* context, int32_t kernel, const int64_t blocks[3],
+                      const int32_t threads[3], int32_t shared_bytes,
+                      void** arguments) {
+    CompiledSimulation& self = Self(context);
+    CHECK(kernel >= 0 && kernel < self.program_.kernel_count);
+    if (!self.failure_.ok()) return 1;
+    if (blocks[0] <= 0 || blocks[1] <= 0 || blocks[2] <= 0) return 0;
+    return self.Note(
+        self.device_->Launch({.kernel = kernel,
+                              .blocks = {blocks[0], blocks[1], blocks[2]},
+                              .threads = {threads[0], threads[1], threads[2]},
+                              .shared_bytes = shared_bytes,
+                              .arguments = arguments}));
+  }
+
+  const lamina_program& program_;
+  const std::unique_ptr<Device> device_;
+  const ir::Bindings bindings_;
+  const lamina_host host_ = {.context = this,
+                             .allocate = OnAllocate,
+                             .release = OnRelease,
+                             .upload = OnUpload,
+                             .download = OnDownload,
+                             .launch = OnLaunch};
+  std::vector<int64_t> point_counts_;
+  std::vector<const double*> coordinates_;
+  lamina_setup setup_ = {};
+  lamina_state* state_ = nullptr;
+  absl::Status failure_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Simulation>> StartSimulation(
+    const lamina_program& program, std::unique_ptr<Device> device,
+    const ir::Bindings& bindings, const StartOptions& options) {
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    return ir::UserError(
+        {}, absl::StrCat("cannot run on ", options.threads, " threads"),
+        absl::StrCat("give --threads a number from 1 to ", kMaxThreads));
+  }
+  auto simulation = std::make_unique<CompiledSimulation>(
+      program, std::move(device), bindings, options);
+  LAMINA_RETURN_IF_ERROR(simulation->Create());
+  return simulation;
+}
+
+}  // namespace lamina::runtime

@@ -1,0 +1,30 @@
+// The interface between the emulator and the kernels that it runs.
+#ifndef LAMINA_RUNTIME_EMULATOR_EMULATOR_ABI_H_
+#define LAMINA_RUNTIME_EMULATOR_EMULATOR_ABI_H_
+
+// NOLINTBEGIN(readability-identifier-naming): named like the rest of the ABI.
+
+// What the running thread sees. A call that finds a fault does not return.
+struct lamina_emulator {
+  int thread[3];
+  int block[3];
+  char* shared;
+
+  void* context;
+  void (*barrier)(void* context, int line);
+  void (*check_access)(void* context, const void* address, int bytes);
+  void (*copy_async)(void* context, void* shared, const void* global,
+                     int bytes);
+  void (*commit_copies)(void* context);
+  void (*wait_copies)(void* context, int pending);
+};
+
+// Exported as lamina_emulated_NAME.
+struct lamina_emulated_kernel {
+  int max_threads;
+  void (*run_thread)(const lamina_emulator* emulator, void** arguments);
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+#endif  // LAMINA_RUNTIME_EMULATOR_EMULATOR_ABI_H_

@@ -1,0 +1,195 @@
+#include "runtime/host/compiler.h"
+
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "ir/diagnostic.h"
+#include "ir/status_macros.h"
+#include "runtime/host/kernel_cache.h"
+#include "runtime/host/machine.h"
+#include "runtime/host/system.h"
+#include "toolkit_location.h"
+
+namespace lamina::runtime {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* kOpenMpFlag = "-fopenmp";
+constexpr std::string_view kInstallRemedy =
+    "install g++, or set CXX to a C++17 compiler with OpenMP; --target "
+    "reference needs no compiler";
+
+Words WordsOf(const char* variable) {
+  return absl::StrSplit(EnvironmentVariable(variable), absl::ByAnyChar(" \t"),
+                        absl::SkipEmpty());
+}
+
+void Append(const Words& more, Words& words) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+// The start of a command line, whose first word is a path.
+absl::StatusOr<Words> FindCompiler() {
+  const std::string whole = EnvironmentVariable("CXX");
+  // A path may hold spaces.
+  Words command =
+      FindExecutables(whole).empty() ? WordsOf("CXX") : Words{whole};
+  if (!command.empty()) {
+    const Words found = FindExecutables(command[0]);
+    if (found.empty()) {
+      return ir::UserError(
+          {},
+          absl::StrCat("the C++ compiler '", command[0],
+                       "', named by CXX, does not exist or cannot be run"),
+          "set CXX to a C++17 compiler with OpenMP, or unset it");
+    }
+    command[0] = found[0];
+    return command;
+  }
+  for (const char* name : {"c++", "g++", "clang++", LAMINA_BUILD_CXX}) {
+    const Words found = FindExecutables(name);
+    if (!found.empty()) return Words{found[0]};
+  }
+  return ir::UserError(
+      {}, "no C++ compiler was found: PATH has no c++, g++ or clang++",
+      kInstallRemedy);
+}
+
+// Stands in for the compiler's version, which only a process could give. Any
+// word may be the compiler, as in "ccache g++", and a wrapper named like one
+// calls a later namesake on PATH.
+std::string CompilerIdentity(const Words& compiler) {
+  std::string identity;
+  for (const std::string& word : compiler) {
+    absl::StrAppend(&identity, FileIdentity(word), "\n");
+    for (const std::string& path :
+         FindExecutables(word.substr(word.rfind('/') + 1))) {
+      absl::StrAppend(&identity, FileIdentity(path), "\n");
+    }
+  }
+  return identity;
+}
+
+// Gives the bytes of the library.
+absl::StatusOr<std::string> RunCompiler(Words command, std::string_view source,
+                                        const std::string& scratch) {
+  const std::string input = scratch + "/program.cc";
+  const std::string output = scratch + "/program.so";
+  const absl::Status written = WriteFile(input, source);
+  if (!written.ok()) return CacheError(written.message());
+  std::remove(output.c_str());
+  Append({input, "-o", output}, command);
+  LAMINA_RETURN_IF_ERROR(RunProcess(command, scratch));
+  std::optional<std::string> library = ReadFile(output);
+  if (!library || library->empty()) {
+    return absl::UnknownError(command[0] + " wrote no library");
+  }
+  return *std::move(library);
+}
+
+// Tells a fault in the user's tools from one in the generated code.
+absl::Status Diagnose(const absl::Status& failure, const Words& command,
+                      const std::string& scratch) {
+  if (absl::IsInvalidArgument(failure)) return failure;
+  const absl::Status parallel =
+      RunCompiler(command,
+                  "#include <omp.h>\n#include <stdint.h>\n"
+                  "int threads() { return omp_get_max_threads(); }\n",
+                  scratch)
+          .status();
+  if (parallel.ok()) {
+    return absl::InternalError(absl::StrCat(
+        "the generated code did not compile: ", failure.message()));
+  }
+  Words serial_command = command;
+  std::erase(serial_command, kOpenMpFlag);
+  const absl::Status serial =
+      RunCompiler(serial_command, "#include <stdint.h>\n", scratch).status();
+  if (serial.ok()) {
+    return ir::UserError(
+        {},
+        absl::StrCat("the C++ compiler has no OpenMP: ", parallel.message()),
+        absl::StrCat("install its OpenMP library (libomp-dev "
+                     "for Clang), or ",
+                     kInstallRemedy));
+  }
+  return ir::UserError(
+      {}, absl::StrCat("the C++ compiler does not work: ", serial.message()),
+      absl::StrCat("check CXX and LAMINA_CXXFLAGS, or ", kInstallRemedy));
+}
+
+}  // namespace
+
+absl::StatusOr<void*> Library::Find(const std::string& symbol) const {
+  void* address = dlsym(handle, symbol.c_str());
+  if (address != nullptr) return address;
+  return absl::InternalError(
+      absl::StrCat("the generated code does not define ", symbol));
+}
+
+std::vector<std::string> CompilerFlags(Effort effort) {
+#ifdef __x86_64__
+  constexpr const char* kNativeFlag = "-march=native";
+#else
+  constexpr const char* kNativeFlag = "-mcpu=native";
+#endif
+  // No -ffast-math: it would hide NaNs, and change the caller's rounding.
+  return {effort == Effort::kFastCode ? "-O2" : "-O1",
+          kNativeFlag,
+          "-ffp-contract=fast",
+          "-fno-math-errno",
+          "-fno-trapping-math",
+          kOpenMpFlag,
+          "-std=c++17",
+          "-fno-exceptions",
+          "-fno-rtti",
+          "-fno-strict-aliasing",
+          "-fno-semantic-interposition",
+          "-fPIC",
+          "-shared",
+          "-pipe",
+          "-Wl,--as-needed"};
+}
+
+absl::StatusOr<Library> CompileLibrary(
+    std::string_view source, Effort effort,
+    const std::vector<std::string>& extra_flags) {
+  LAMINA_ASSIGN_OR_RETURN(Words command, FindCompiler());
+  const std::string identity = CompilerIdentity(command);
+  Append(CompilerFlags(effort), command);
+  Append(extra_flags, command);
+  Append(WordsOf("LAMINA_CXXFLAGS"), command);
+  const std::string key =
+      absl::StrCat(identity, CpuFingerprint(), "\n",
+                   absl::StrJoin(command, "\n"), "\n\n", source);
+  const auto build =
+      [&](const std::string& scratch) -> absl::StatusOr<std::string> {
+    absl::StatusOr<std::string> library = RunCompiler(command, source, scratch);
+    if (library.ok()) return library;
+    return Diagnose(library.status(), command, scratch);
+  };
+  LAMINA_ASSIGN_OR_RETURN(const CacheEntry entry,
+                          FindOrBuild(key, ".so", build));
+  void* handle = dlopen(entry.path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "cannot load the compiled program: ", dlerror(),
+        "\nnote: LAMINA_CACHE_DIR must be on a file system that allows "
+        "execution, and the compiler's own libraries on the loader's path"));
+  }
+  return Library{handle, entry.path, entry.from_cache};
+}
+
+}  // namespace lamina::runtime

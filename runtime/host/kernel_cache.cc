@@ -1,0 +1,139 @@
+#include "runtime/host/kernel_cache.h"
+
+#include <cerrno>
+#include <chrono>
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/numeric/int128.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "ir/diagnostic.h"
+#include "ir/status_macros.h"
+#include "runtime/host/system.h"
+
+namespace lamina::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kScratchPrefix = "lamina-build-";
+// Far longer than any compilation.
+constexpr auto kStaleAge = std::chrono::hours(6);
+constexpr size_t kDigestBytes = 32;
+
+// 128-bit FNV-1a, which is the same in every process. A collision cannot give
+// the wrong code, since an entry holds its whole key.
+std::string Digest(std::string_view bytes) {
+  constexpr absl::uint128 kPrime = absl::MakeUint128(1 << 24, 0x13b);
+  absl::uint128 hash =
+      absl::MakeUint128(0x6c62272e07bb0142, 0x62b821756295c58d);
+  for (const unsigned char byte : bytes) hash = (hash ^ byte) * kPrime;
+  return absl::StrFormat("%032x", hash);
+}
+
+// What follows the contents in an entry.
+std::string Trailer(std::string_view contents, std::string_view key) {
+  return absl::StrCat(key, Digest(contents));
+}
+
+std::optional<std::string> ReadEntry(const std::string& path,
+                                     std::string_view key) {
+  std::optional<std::string> file = ReadFile(path);
+  if (!file || file->size() < key.size() + kDigestBytes) return std::nullopt;
+  const std::string_view bytes = *file;
+  const size_t size = bytes.size() - key.size() - kDigestBytes;
+  if (bytes.substr(size) != Trailer(bytes.substr(0, size), key)) {
+    return std::nullopt;
+  }
+  file->resize(size);
+  return file;
+}
+
+// Removes what killed processes left behind.
+void Sweep(const fs::path& folder) {
+  const auto oldest = fs::file_time_type::clock::now() - kStaleAge;
+  std::error_code listing;
+  for (fs::directory_iterator item(folder, listing), end; item != end;
+       item.increment(listing)) {
+    std::error_code error;
+    if (item->path().filename().string().starts_with(kScratchPrefix) &&
+        item->last_write_time(error) < oldest && !error) {
+      fs::remove_all(item->path(), error);
+    }
+  }
+}
+
+absl::StatusOr<std::string> MakeScratch(const std::string& cache) {
+  const std::string parent = cache + "/scratch";
+  std::error_code error;
+  fs::create_directories(parent, error);
+  if (error) return CacheError(absl::StrCat(cache, ": ", error.message()));
+  Sweep(parent);
+  std::string scratch = absl::StrCat(parent, "/", kScratchPrefix, "XXXXXX");
+  if (mkdtemp(scratch.data()) == nullptr) {
+    return CacheError(absl::StrCat(cache, ": ", std::strerror(errno)));
+  }
+  return scratch;
+}
+
+}  // namespace
+
+absl::Status CacheError(std::string_view cause) {
+  return ir::UserError(
+      {}, absl::StrCat("cannot write the cache of compiled kernels: ", cause),
+      "set LAMINA_CACHE_DIR to a folder that you can write to");
+}
+
+absl::StatusOr<std::string> CacheFolder() {
+  constexpr std::pair<const char*, const char*> kPlaces[] = {
+      {"LAMINA_CACHE_DIR", ""},
+      {"XDG_CACHE_HOME", "/lamina"},
+      {"HOME", "/.cache/lamina"}};
+  for (const auto& [variable, suffix] : kPlaces) {
+    const std::string value = EnvironmentVariable(variable);
+    if (value.empty()) continue;
+    std::error_code error;
+    const fs::path folder = fs::absolute(value + suffix, error);
+    if (error) return CacheError(absl::StrCat(value, ": ", error.message()));
+    return folder.string();
+  }
+  return CacheError("HOME is not set");
+}
+
+absl::StatusOr<CacheEntry> FindOrBuild(std::string_view key,
+                                       std::string_view extension,
+                                       CacheBuilder build) {
+  LAMINA_ASSIGN_OR_RETURN(const std::string cache, CacheFolder());
+  const std::string path = absl::StrCat(cache, "/", Digest(key), extension);
+  if (std::optional<std::string> contents = ReadEntry(path, key)) {
+    return CacheEntry{path, *std::move(contents), /*from_cache=*/true};
+  }
+
+  LAMINA_ASSIGN_OR_RETURN(const std::string scratch, MakeScratch(cache));
+  const absl::Cleanup remove_scratch = [&] {
+    std::error_code ignored;  // A later sweep will try again.
+    fs::remove_all(scratch, ignored);
+  };
+  LAMINA_ASSIGN_OR_RETURN(std::string contents, build(scratch));
+  const std::string draft = scratch + "/entry";
+  const absl::Status written =
+      WriteFile(draft, contents + Trailer(contents, key));
+  if (!written.ok()) return CacheError(written.message());
+  std::error_code error;
+  fs::rename(draft, path, error);
+  if (error) return CacheError(absl::StrCat(path, ": ", error.message()));
+  return CacheEntry{path, std::move(contents), /*from_cache=*/false};
+}
+
+}  // namespace lamina::runtime
