@@ -17,7 +17,10 @@ cc_embedded_text(
     src = "lamina_abi.h",
     namespace = "lamina::runtime",
     symbol = "kAbiText",
-    visibility = ["//codegen:__subpackages__"],
+    visibility = [
+        "//codegen:__subpackages__",
+        "//tests:__subpackages__",
+    ],
 )
 
 cc_library(

@@ -27,6 +27,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr const char* kOpenMpFlag = "-fopenmp";
+// Other symbols could bind to a namesake in the C library or, if inline, to one
+// in a program that was loaded earlier.
+constexpr std::string_view kExports = "{ global: lamina_*; local: *; };\n";
 constexpr std::string_view kInstallRemedy =
     "install g++, or set CXX to a C++17 compiler with OpenMP; --target "
     "reference needs no compiler";
@@ -87,10 +90,13 @@ absl::StatusOr<std::string> RunCompiler(Words command, std::string_view source,
                                         const std::string& scratch) {
   const std::string input = scratch + "/program.cc";
   const std::string output = scratch + "/program.so";
-  const absl::Status written = WriteFile(input, source);
+  const std::string exports = scratch + "/exports.map";
+  absl::Status written = WriteFile(input, source);
+  written.Update(WriteFile(exports, kExports));
   if (!written.ok()) return CacheError(written.message());
   std::remove(output.c_str());
-  Append({input, "-o", output}, command);
+  Append({"-Xlinker", "--version-script=" + exports, input, "-o", output},
+         command);
   LAMINA_RETURN_IF_ERROR(RunProcess(command, scratch));
   std::optional<std::string> library = ReadFile(output);
   if (!library || library->empty()) {
@@ -172,7 +178,7 @@ absl::StatusOr<Library> CompileLibrary(
   Append(extra_flags, command);
   Append(WordsOf("LAMINA_CXXFLAGS"), command);
   const std::string key =
-      absl::StrCat(identity, CpuFingerprint(), "\n",
+      absl::StrCat(identity, CpuFingerprint(), "\n", kExports,
                    absl::StrJoin(command, "\n"), "\n\n", source);
   const auto build =
       [&](const std::string& scratch) -> absl::StatusOr<std::string> {

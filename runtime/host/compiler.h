@@ -18,6 +18,7 @@ struct Library {
   std::string path;
   bool from_cache = false;
 
+  // Only names that start with "lamina_" are exported.
   absl::StatusOr<void*> Find(const std::string& symbol) const;
 };
 
