@@ -1,0 +1,135 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//passes:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "count",
+    srcs = ["count.cc"],
+    hdrs = ["count.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//ir:expr",
+        "//ir:stage",
+    ],
+)
+
+cc_library(
+    name = "variation",
+    srcs = ["variation.cc"],
+    hdrs = ["variation.h"],
+    deps = [
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "outermost",
+    hdrs = ["outermost.h"],
+    deps = [
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "expand_stencils",
+    srcs = ["expand_stencils.cc"],
+    hdrs = ["expand_stencils.h"],
+    deps = [
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "lower_powers",
+    srcs = ["lower_powers.cc"],
+    hdrs = ["lower_powers.h"],
+    deps = [
+        ":variation",
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "share_reciprocals",
+    srcs = ["share_reciprocals.cc"],
+    hdrs = ["share_reciprocals.h"],
+    deps = [
+        ":count",
+        ":outermost",
+        ":variation",
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "closure",
+    srcs = ["closure.cc"],
+    hdrs = ["closure.h"],
+)
+
+cc_library(
+    name = "regroup",
+    srcs = ["regroup.cc"],
+    hdrs = ["regroup.h"],
+    deps = [
+        ":count",
+        ":variation",
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "weight",
+    srcs = ["weight.cc"],
+    hdrs = ["weight.h"],
+    deps = [
+        "//ir:expr",
+    ],
+)
+
+cc_library(
+    name = "terms",
+    srcs = ["terms.cc"],
+    hdrs = ["terms.h"],
+    deps = [
+        ":weight",
+        "//ir:expr",
+        "//ir:target",
+    ],
+)
+
+cc_library(
+    name = "factorize",
+    srcs = ["factorize.cc"],
+    hdrs = ["factorize.h"],
+    deps = [
+        ":count",
+        ":expand_stencils",
+        ":terms",
+        ":variation",
+        ":weight",
+        "//ir:expr",
+        "//ir:target",
+    ],
+)
+
+cc_library(
+    name = "choose_stored",
+    srcs = ["choose_stored.cc"],
+    hdrs = ["choose_stored.h"],
+    deps = [
+        ":closure",
+        ":count",
+        ":expand_stencils",
+        ":outermost",
+        ":variation",
+        "//ir:expr",
+    ],
+)

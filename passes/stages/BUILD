@@ -1,0 +1,278 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = ["//tests/stages:__pkg__"])
+
+cc_library(
+    name = "stage_queries",
+    srcs = ["stage_queries.cc"],
+    hdrs = ["stage_queries.h"],
+    deps = [
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir/analysis:bounds",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "describe",
+    srcs = ["describe.cc"],
+    hdrs = ["describe.h"],
+    deps = [
+        "//ir:expr",
+        "//ir:print",
+        "//ir:program",
+        "//ir:stage",
+    ],
+)
+
+cc_library(
+    name = "form_stages",
+    srcs = ["form_stages.cc"],
+    hdrs = ["form_stages.h"],
+    deps = [
+        ":cluster_stages",
+        ":default_values",
+        ":describe",
+        ":point_stages",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "cluster_stages",
+    srcs = ["cluster_stages.cc"],
+    hdrs = ["cluster_stages.h"],
+    deps = [
+        ":describe",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:location",
+        "//ir:program",
+        "//ir:stage",
+        "//ir/analysis:bounds",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "point_stages",
+    srcs = ["point_stages.cc"],
+    hdrs = ["point_stages.h"],
+    deps = [
+        ":describe",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+    ],
+)
+
+cc_library(
+    name = "default_values",
+    srcs = ["default_values.cc"],
+    hdrs = ["default_values.h"],
+    deps = [
+        ":describe",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+    ],
+)
+
+cc_library(
+    name = "check_size",
+    srcs = ["check_size.cc"],
+    hdrs = ["check_size.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:diagnostic",
+        "//ir:stage",
+        "//passes/simplify:expand_stencils",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "drop_unread",
+    srcs = ["drop_unread.cc"],
+    hdrs = ["drop_unread.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:stage",
+    ],
+)
+
+cc_library(
+    name = "sample_early",
+    srcs = ["sample_early.cc"],
+    hdrs = ["sample_early.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:program",
+        "//ir:stage",
+        "//ir/analysis:bounds",
+    ],
+)
+
+cc_library(
+    name = "time_levels",
+    srcs = ["time_levels.cc"],
+    hdrs = ["time_levels.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir/analysis:bounds",
+    ],
+)
+
+cc_library(
+    name = "profiles",
+    srcs = ["profiles.cc"],
+    hdrs = ["profiles.h"],
+    deps = [
+        ":describe",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+        "//passes/simplify:outermost",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "hoist_invariants",
+    srcs = ["hoist_invariants.cc"],
+    hdrs = ["hoist_invariants.h"],
+    deps = [
+        ":describe",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+        "//passes/simplify:choose_stored",
+        "//passes/simplify:lower_powers",
+        "//passes/simplify:regroup",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "simplify_values",
+    srcs = ["simplify_values.cc"],
+    hdrs = ["simplify_values.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:program",
+        "//ir:stage",
+        "//passes/simplify:expand_stencils",
+        "//passes/simplify:factorize",
+        "//passes/simplify:lower_powers",
+        "//passes/simplify:share_reciprocals",
+    ],
+)
+
+cc_library(
+    name = "hoist_scalars",
+    srcs = ["hoist_scalars.cc"],
+    hdrs = ["hoist_scalars.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:program",
+        "//ir:stage",
+        "//passes/simplify:count",
+        "//passes/simplify:outermost",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "infer_bounds",
+    srcs = ["infer_bounds.cc"],
+    hdrs = ["infer_bounds.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:stage",
+        "//ir/analysis:bounds",
+    ],
+)
+
+cc_library(
+    name = "fill_halos",
+    srcs = ["fill_halos.cc"],
+    hdrs = ["fill_halos.h"],
+    deps = [
+        ":describe",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir/analysis:bounds",
+        "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "name_stages",
+    srcs = ["name_stages.cc"],
+    hdrs = ["name_stages.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:stage",
+    ],
+)
+
+cc_library(
+    name = "stages",
+    srcs = ["build_stages.cc"],
+    hdrs = ["build_stages.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        ":check_size",
+        ":drop_unread",
+        ":fill_halos",
+        ":form_stages",
+        ":hoist_invariants",
+        ":hoist_scalars",
+        ":infer_bounds",
+        ":name_stages",
+        ":point_stages",
+        ":profiles",
+        ":sample_early",
+        ":simplify_values",
+        ":time_levels",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

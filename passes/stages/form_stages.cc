@@ -1,0 +1,105 @@
+#include "passes/stages/form_stages.h"
+
+#include <variant>
+#include <vector>
+
+#include "ir/cluster.h"
+#include "ir/expr.h"
+#include "ir/name_supply.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/stage.h"
+#include "ir/traverse.h"
+#include "passes/simplify/variation.h"
+#include "passes/stages/cluster_stages.h"
+#include "passes/stages/default_values.h"
+#include "passes/stages/describe.h"
+#include "passes/stages/point_stages.h"
+#include "passes/stages/stage_queries.h"
+
+namespace lamina::passes {
+namespace {
+
+using Role = ir::Buffer::Role;
+
+std::vector<ir::Buffer> DeclaredBuffers(const ir::Program& program) {
+  std::vector<ir::Buffer> buffers;
+  buffers.reserve(program.fields.size() + program.points.size() +
+                  program.arrays.size());
+  for (const ir::Field& field : program.fields) {
+    buffers.push_back({.name = field.name,
+                       .type = program.type,
+                       .slots = field.time_order + 1});
+  }
+  for (const ir::PointSet& points : program.points) {
+    buffers.push_back(
+        {.name = points.name,
+         .role = Role::kPointValues,
+         .type = program.type,
+         .shape = {ir::StepCount(), ir::PointCount(points.name)}});
+  }
+  for (const ir::Array& array : program.arrays) {
+    buffers.push_back({.name = array.name,
+                       .role = Role::kArray,
+                       .type = array.type,
+                       .shape = array.shape,
+                       .layout = array.layout,
+                       .read_only = array.role == ir::Array::Role::kInput ||
+                                    array.role == ir::Array::Role::kConst});
+  }
+  return buffers;
+}
+
+ir::Stage NestStage(const ir::Nest& nest, const ir::Program& program) {
+  ir::Stage stage = {
+      .name = nest.name, .kind = ir::Stage::Kind::kNest, .where = nest.where};
+  for (const ir::Nest::Loop& loop : nest.loops) {
+    stage.box.push_back({loop.index, {0, loop.extent}});
+  }
+  std::vector<ir::Expr> accesses;
+  for (const ir::Nest::Update& update : nest.body) {
+    stage.outputs.push_back({.target = update.target,
+                             .value = update.value,
+                             .mode = update.accumulate
+                                         ? ir::Assignment::Mode::kAdd
+                                         : ir::Assignment::Mode::kSet,
+                             .where = update.where});
+    stage.description.push_back(Describe(update.target, program) +
+                                (update.accumulate ? " += " : " = ") +
+                                Describe(update.value, program));
+    accesses.insert(accesses.end(), {update.target, update.value});
+  }
+  for (const ir::Expr read : ir::Collect(accesses, ir::Op::kRead)) {
+    const ir::Array* array = ir::Find(program.arrays, read.name());
+    if (array != nullptr && array->type == ir::ScalarType::kFloat64) {
+      stage.type = ir::ScalarType::kFloat64;
+    }
+  }
+  return stage;
+}
+
+}  // namespace
+
+ir::StagedProgram FormStages(
+    const ir::Program& program,
+    const std::vector<ir::ClusteredStatement>& statements,
+    ir::NameSupply& names) {
+  ir::StagedProgram staged = {.buffers = DeclaredBuffers(program),
+                              .defaults = DefaultValues(program)};
+  Variations variations(FixedNames(program, staged));
+  int clusters = 0;
+  for (const ir::ClusteredStatement& statement : statements) {
+    if (const auto* cluster = std::get_if<ir::Cluster>(&statement)) {
+      AddClusterStages(*cluster, clusters++, program, variations, staged);
+    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
+      AddInjectStage(*inject, program, names, staged);
+    } else if (const auto* sample = std::get_if<ir::Sample>(&statement)) {
+      AddSampleStage(*sample, program, names, staged);
+    } else {
+      staged.step.push_back(NestStage(std::get<ir::Nest>(statement), program));
+    }
+  }
+  return staged;
+}
+
+}  // namespace lamina::passes

@@ -1,0 +1,69 @@
+#include "passes/stages/hoist_invariants.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/expr.h"
+#include "ir/name_supply.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "ir/target.h"
+#include "ir/traverse.h"
+#include "passes/simplify/choose_stored.h"
+#include "passes/simplify/lower_powers.h"
+#include "passes/simplify/regroup.h"
+#include "passes/simplify/variation.h"
+#include "passes/stages/describe.h"
+#include "passes/stages/stage_queries.h"
+
+namespace lamina::passes {
+namespace {
+
+// A stream costs about the operations that the machine does while it loads one.
+StorageCosts CostsOn(const ir::Target& target, const ir::Program& program) {
+  if (target.is_gpu()) {
+    return {.stream = 40, .division = 10, .repeated = program.has_time};
+  }
+  return {.stream = 24, .division = 6, .repeated = program.has_time};
+}
+
+}  // namespace
+
+ir::StagedProgram HoistInvariants(ir::StagedProgram staged,
+                                  const ir::Program& program,
+                                  const ir::Target& target,
+                                  ir::NameSupply& names) {
+  const int axes = program.grid.axes;
+  Variations variations(FixedNames(program, staged));
+  ir::ExprMap<std::string> stored;
+  for (ir::Stage& stage : staged.step) {
+    if (stage.kind != ir::Stage::Kind::kGrid) continue;
+    ir::Stage hoist = {
+        .type = program.type, .box = GridBox(program), .where = stage.where};
+    const auto store = [&](ir::Expr value) {
+      std::string& name = stored[value];
+      if (!name.empty()) return name;
+      name = names.Next("k");
+      staged.buffers.push_back({.name = name,
+                                .role = ir::Buffer::Role::kHoisted,
+                                .type = program.type});
+      if (hoist.outputs.empty()) hoist.name = "hoist_" + name;
+      hoist.outputs.push_back({.target = ir::GridRead(name, 0, axes),
+                               .value = value,
+                               .where = stage.where});
+      hoist.description.push_back(Describe(hoist.outputs.back(), program));
+      return name;
+    };
+    std::vector<ir::Expr> values = LowerPowers(Values(stage));
+    if (program.has_time)
+      values = RegroupInvariants(std::move(values), variations);
+    SetValues(stage,
+              StoreInvariants(std::move(values), axes, CostsOn(target, program),
+                              variations, store));
+    if (!hoist.outputs.empty()) staged.prepare.push_back(std::move(hoist));
+  }
+  return staged;
+}
+
+}  // namespace lamina::passes

@@ -1,0 +1,161 @@
+#include "passes/stages/point_stages.h"
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/name_supply.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/stage.h"
+#include "ir/traverse.h"
+#include "passes/stages/describe.h"
+
+namespace lamina::passes {
+namespace {
+
+using ir::Expr;
+using ir::Index;
+using Beyond = ir::PointTable::Beyond;
+
+constexpr int kLinearTaps = 2;
+constexpr int kSincTaps = 8;
+
+Index Point() { return Index::Variable("point"); }
+
+std::string TapName(int axis) {
+  return "tap_" + std::string(ir::kAxisNames[axis]);
+}
+
+Expr PointValue(const std::string& points) {
+  return ir::Read(points, 0, {ir::CurrentStep(), Point()});
+}
+
+// `wanted` with the names of its buffers, which are declared on first use.
+ir::PointTable DeclareTable(ir::PointTable wanted, ir::ScalarType type,
+                            ir::NameSupply& names, ir::StagedProgram& staged) {
+  for (const ir::PointTable& table : staged.tables) {
+    if (table.points == wanted.points && table.axis == wanted.axis &&
+        table.staggered == wanted.staggered && table.beyond == wanted.beyond) {
+      return table;
+    }
+  }
+  const std::string axis(ir::kAxisNames[wanted.axis]);
+  wanted.indices = names.Next(wanted.points + "_index_" + axis);
+  wanted.weights = names.Next(wanted.points + "_weight_" + axis);
+  const std::vector<Index> shape = {ir::PointCount(wanted.points), wanted.taps};
+  staged.buffers.push_back({.name = wanted.indices,
+                            .role = ir::Buffer::Role::kPointTable,
+                            .type = ir::ScalarType::kInt32,
+                            .shape = shape});
+  staged.buffers.push_back({.name = wanted.weights,
+                            .role = ir::Buffer::Role::kPointTable,
+                            .type = type,
+                            .shape = shape});
+  staged.tables.push_back(wanted);
+  return wanted;
+}
+
+// Gives `stage` its box, and weights its one value.
+void SpreadOverTaps(ir::Stage& stage, const std::string& points,
+                    const ir::Lattice& lattice, Beyond beyond,
+                    const ir::Program& program, ir::NameSupply& names,
+                    ir::StagedProgram& staged) {
+  const bool linear = ir::Find(program.points, points)->interpolation ==
+                      ir::Interpolation::kLinear;
+  const int taps = linear ? kLinearTaps : kSincTaps;
+  stage.box = {{"point", {0, ir::PointCount(points)}}};
+  Expr weight = ir::Constant(1);
+  for (int axis = 0; axis < program.grid.axes; ++axis) {
+    const ir::PointTable table = DeclareTable({.points = points,
+                                               .axis = axis,
+                                               .staggered = lattice[axis],
+                                               .taps = taps,
+                                               .beyond = beyond},
+                                              program.type, names, staged);
+    stage.box.push_back({TapName(axis), {0, taps}});
+    weight = weight * ir::Read(table.weights, 0,
+                               {Point(), Index::Variable(TapName(axis))});
+  }
+  // A tap with no weight adds nothing, even where the value is not finite.
+  Expr& value = stage.outputs[0].value;
+  value = ir::Make(
+      ir::Op::kSelect,
+      {ir::Make(ir::Op::kNotEqual, {weight, Expr()}), weight * value, Expr()});
+}
+
+}  // namespace
+
+void AddInjectStage(const ir::Inject& inject, const ir::Program& program,
+                    ir::NameSupply& names, ir::StagedProgram& staged) {
+  const Expr value = ir::Rewriter([&](Expr e) {
+    const bool own = e.op() == ir::Op::kRead && e.name() == inject.points;
+    return own ? PointValue(inject.points) : e;
+  })(inject.value);
+  ir::Stage stage = {
+      .name = "inject_" + inject.points,
+      .kind = ir::Stage::Kind::kInject,
+      .type = program.type,
+      .outputs = {{inject.target, value, ir::Assignment::Mode::kAdd,
+                   inject.where}},
+      .description = {"inject " + Describe(inject.target, program) +
+                      " += " + Describe(inject.value, program)},
+      .where = inject.where};
+  const ir::Field& field = *ir::Find(program.fields, inject.target.name());
+  const Beyond beyond =
+      field.outside == ir::Outside::kPeriodic ? Beyond::kWrap : Beyond::kSkip;
+  SpreadOverTaps(stage, inject.points, field.staggered, beyond, program, names,
+                 staged);
+  staged.step.push_back(std::move(stage));
+}
+
+void AddSampleStage(const ir::Sample& sample, const ir::Program& program,
+                    ir::NameSupply& names, ir::StagedProgram& staged) {
+  ir::Stage stage = {.name = "sample_" + sample.points,
+                     .kind = ir::Stage::Kind::kSample,
+                     .type = program.type,
+                     .outputs = {{PointValue(sample.points), sample.value,
+                                  ir::Assignment::Mode::kSum, sample.where}},
+                     .description = {"sample " + sample.points + " = " +
+                                     Describe(sample.value, program)},
+                     .where = sample.where};
+  SpreadOverTaps(stage, sample.points, sample.lattice, Beyond::kKeep, program,
+                 names, staged);
+  staged.step.push_back(std::move(stage));
+}
+
+ir::StagedProgram LookUpTaps(ir::StagedProgram staged) {
+  // An injection of zero has lost its weights, and does nothing.
+  std::erase_if(staged.step, [](const ir::Stage& stage) {
+    return stage.kind == ir::Stage::Kind::kInject &&
+           stage.outputs[0].value.Is(0);
+  });
+  std::map<std::string, const ir::PointTable*> table_of_weights;
+  for (const ir::PointTable& table : staged.tables) {
+    table_of_weights[table.weights] = &table;
+  }
+  for (ir::Stage& stage : staged.step) {
+    if (stage.kind != ir::Stage::Kind::kInject &&
+        stage.kind != ir::Stage::Kind::kSample) {
+      continue;
+    }
+    ir::Assignment& output = stage.outputs[0];
+    ir::IndexMap samples;
+    for (const Expr read : ir::Collect({output.value}, ir::Op::kRead)) {
+      const auto found = table_of_weights.find(read.name());
+      if (found == table_of_weights.end()) continue;
+      const ir::PointTable& table = *found->second;
+      samples.emplace(ir::kAxisNames[table.axis],
+                      Index::Lookup(table.indices, Point() * table.taps +
+                                                       read.subscripts()[1]));
+    }
+    output.target = ir::Substitute(output.target, samples);
+    output.value = ir::Substitute(output.value, samples);
+  }
+  return staged;
+}
+
+}  // namespace lamina::passes

@@ -1,0 +1,121 @@
+#include "passes/stages/stage_queries.h"
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/analysis/bounds.h"
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "passes/simplify/variation.h"
+
+namespace lamina::passes {
+namespace {
+
+// How far beyond the domain the stage's values may be evaluated.
+ir::Halo Overhang(const ir::Stage& stage) {
+  ir::Halo overhang;
+  if (stage.kind == ir::Stage::Kind::kSample) {
+    for (size_t axis = 0; axis + 1 < stage.box.size(); ++axis) {
+      const int half =
+          static_cast<int>(stage.box[axis + 1].range.end.constant() / 2);
+      overhang.before[axis] = half;
+      overhang.after[axis] = half + 1;
+    }
+  }
+  for (const auto& [index, range] : stage.box) {
+    for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+      if (index != ir::kAxisNames[axis]) continue;
+      overhang.before[axis] = static_cast<int>(-range.begin.constant());
+      overhang.after[axis] = static_cast<int>(range.end.constant());
+    }
+  }
+  return overhang;
+}
+
+}  // namespace
+
+std::vector<ir::Expr> Values(const ir::Stage& stage) {
+  std::vector<ir::Expr> values;
+  values.reserve(stage.outputs.size());
+  for (const ir::Assignment& output : stage.outputs) {
+    values.push_back(output.value);
+  }
+  return values;
+}
+
+void SetValues(ir::Stage& stage, const std::vector<ir::Expr>& values) {
+  for (size_t i = 0; i < values.size(); ++i) stage.outputs[i].value = values[i];
+}
+
+std::vector<ir::Stage*> AllStages(ir::StagedProgram& staged) {
+  std::vector<ir::Stage*> all;
+  for (ir::DefaultValue& value : staged.defaults) {
+    for (ir::Stage& stage : value.stages) all.push_back(&stage);
+  }
+  for (ir::Stage& stage : staged.prepare) all.push_back(&stage);
+  for (ir::Stage& stage : staged.step) all.push_back(&stage);
+  return all;
+}
+
+std::vector<ir::Dimension> GridBox(const ir::Program& program,
+                                   const std::string& region) {
+  const ir::Region* declared = ir::Find(program.regions, region);
+  std::vector<ir::Dimension> box;
+  for (int axis = 0; axis < program.grid.axes; ++axis) {
+    ir::Range range = {0, ir::GridSize(axis)};
+    if (declared != nullptr) {
+      const ir::Range bounded = ir::RegionRange(region, axis);
+      if (declared->bounds[axis].begin) range.begin = bounded.begin;
+      if (declared->bounds[axis].end) range.end = bounded.end;
+    }
+    box.push_back({std::string(ir::kAxisNames[axis]), range});
+  }
+  return box;
+}
+
+NameSet FixedNames(const ir::Program& program,
+                   const ir::StagedProgram& staged) {
+  NameSet fixed;
+  for (const ir::Field& field : program.fields) {
+    if (field.time_order == 0) fixed.insert(field.name);
+  }
+  for (const ir::Statement& statement : program.statements) {
+    if (const auto* equation = std::get_if<ir::Equation>(&statement)) {
+      fixed.erase(equation->target.name());
+    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
+      fixed.erase(inject->target.name());
+    }
+  }
+  for (const ir::Buffer& buffer : staged.buffers) {
+    if (buffer.role == ir::Buffer::Role::kHoisted ||
+        buffer.role == ir::Buffer::Role::kProfile) {
+      fixed.insert(buffer.name);
+    }
+  }
+  return fixed;
+}
+
+bool ContinuesCluster(const std::vector<ir::Stage>& stages, size_t i) {
+  return i > 0 && i < stages.size() && stages[i].cluster &&
+         stages[i].cluster == stages[i - 1].cluster;
+}
+
+std::map<ir::ReadKey, ir::Halo> ReachBeyondDomain(const ir::Stage& stage) {
+  if (stage.kind == ir::Stage::Kind::kNest) return {};
+  const ir::Halo overhang = Overhang(stage);
+  std::map<ir::ReadKey, ir::Halo> reach = ir::ReadReach(Values(stage));
+  for (auto& [key, halo] : reach) {
+    for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+      halo.before[axis] += overhang.before[axis];
+      halo.after[axis] += overhang.after[axis];
+    }
+  }
+  return reach;
+}
+
+}  // namespace lamina::passes

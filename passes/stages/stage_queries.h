@@ -1,0 +1,54 @@
+// Small things that the passes over stages have in common.
+#ifndef LAMINA_PASSES_STAGES_STAGE_QUERIES_H_
+#define LAMINA_PASSES_STAGES_STAGE_QUERIES_H_
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/analysis/bounds.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "passes/simplify/variation.h"
+
+namespace lamina::passes {
+
+std::vector<ir::Expr> Values(const ir::Stage& stage);
+void SetValues(ir::Stage& stage, const std::vector<ir::Expr>& values);
+
+// Passes each value of `stage` through `change`.
+template <typename Change>
+void ChangeValues(ir::Stage& stage, Change&& change) {
+  for (ir::Assignment& output : stage.outputs) {
+    output.value = change(output.value);
+  }
+}
+
+// The defaults, then `prepare`, then `step`.
+std::vector<ir::Stage*> AllStages(ir::StagedProgram& staged);
+
+// The whole grid, or the named region.
+std::vector<ir::Dimension> GridBox(const ir::Program& program,
+                                   const std::string& region = "");
+
+// Whether the compiler made `buffer`, and computes it wherever it is read.
+inline bool IsComputed(const ir::Buffer& buffer) {
+  using Role = ir::Buffer::Role;
+  return buffer.role == Role::kTemporary || buffer.role == Role::kHoisted ||
+         buffer.role == Role::kProfile;
+}
+
+// The storage that no step changes.
+NameSet FixedNames(const ir::Program& program, const ir::StagedProgram& staged);
+
+// Whether `stages[i]` must run directly after the stage before it.
+bool ContinuesCluster(const std::vector<ir::Stage>& stages, size_t i);
+
+// How far beyond the domain `stage` may read each name and level on the grid.
+std::map<ir::ReadKey, ir::Halo> ReachBeyondDomain(const ir::Stage& stage);
+
+}  // namespace lamina::passes
+
+#endif  // LAMINA_PASSES_STAGES_STAGE_QUERIES_H_
