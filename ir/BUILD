@@ -122,3 +122,72 @@ cc_library(
         ":target",
     ],
 )
+
+cc_library(
+    name = "weights",
+    srcs = ["weights.cc"],
+    hdrs = ["weights.h"],
+    deps = ["@abseil-cpp//absl/numeric:int128"],
+)
+
+cc_library(
+    name = "spellings",
+    hdrs = ["spellings.h"],
+)
+
+cc_library(
+    name = "field_summary",
+    hdrs = ["field_summary.h"],
+    deps = [
+        ":expr",
+        ":program",
+    ],
+)
+
+cc_library(
+    name = "print",
+    srcs = [
+        "expr_printer.cc",
+        "expr_printer.h",
+        "print.cc",
+        "print_plan.cc",
+    ],
+    hdrs = ["print.h"],
+    deps = [
+        ":expr",
+        ":field_summary",
+        ":index",
+        ":plan",
+        ":program",
+        ":spellings",
+        ":target",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "verify",
+    srcs = ["verify.cc"],
+    hdrs = ["verify.h"],
+    deps = [
+        ":expr",
+        ":index",
+        ":program",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "print_stages",
+    srcs = ["print_stages.cc"],
+    hdrs = ["print_stages.h"],
+    deps = [
+        ":expr",
+        ":index",
+        ":stage",
+        ":target",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)

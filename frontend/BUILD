@@ -1,0 +1,136 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "frontend",
+    srcs = [
+        "declarations.cc",
+        "equations.cc",
+        "frontend.cc",
+        "lower.h",
+        "nests.cc",
+        "options.cc",
+        "plans.cc",
+        "reach.cc",
+        "reach.h",
+    ],
+    hdrs = ["frontend.h"],
+    visibility = [
+        "//api:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        ":messages",
+        ":place",
+        ":resolve",
+        ":syntax",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:location",
+        "//ir:plan",
+        "//ir:print",
+        "//ir:program",
+        "//ir:spellings",
+        "//ir:target",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "messages",
+    srcs = ["suggest.cc"],
+    hdrs = [
+        "limits.h",
+        "suggest.h",
+    ],
+    deps = ["@abseil-cpp//absl/strings"],
+)
+
+cc_library(
+    name = "syntax",
+    srcs = [
+        "arguments.cc",
+        "lexer.cc",
+        "lexer.h",
+        "parser.cc",
+    ],
+    hdrs = [
+        "arguments.h",
+        "parser.h",
+        "syntax.h",
+    ],
+    deps = [
+        ":messages",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:location",
+        "//ir:target",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "place",
+    srcs = [
+        "place.cc",
+        "solve.cc",
+        "solve.h",
+        "term.cc",
+    ],
+    hdrs = [
+        "place.h",
+        "term.h",
+    ],
+    deps = [
+        ":messages",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:field_summary",
+        "//ir:location",
+        "//ir:print",
+        "//ir:program",
+        "//ir:weights",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "resolve",
+    srcs = [
+        "derivatives.cc",
+        "derivatives.h",
+        "resolve.cc",
+        "scope.cc",
+        "subscripts.cc",
+        "subscripts.h",
+        "values.cc",
+    ],
+    hdrs = [
+        "resolve.h",
+        "scope.h",
+        "values.h",
+    ],
+    deps = [
+        ":messages",
+        ":place",
+        ":syntax",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:field_summary",
+        "//ir:index",
+        "//ir:location",
+        "//ir:plan",
+        "//ir:program",
+        "//ir:spellings",
+        "//ir:weights",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)

@@ -1,0 +1,341 @@
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "frontend/arguments.h"
+#include "frontend/limits.h"
+#include "frontend/lower.h"
+#include "frontend/reach.h"
+#include "frontend/resolve.h"
+#include "frontend/scope.h"
+#include "frontend/syntax.h"
+#include "frontend/term.h"
+#include "frontend/values.h"
+#include "ir/diagnostic.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+#include "ir/spellings.h"
+#include "ir/status_macros.h"
+#include "ir/traverse.h"
+
+namespace lamina::frontend {
+namespace {
+
+using ir::Expr;
+using Kind = Syntax::Kind;
+
+absl::Status RequireGrid(const SyntaxStatement& statement, const Scope& scope) {
+  if (scope.axes() > 0) return absl::OkStatus();
+  return MissingAxis(statement.where, 0, 0);
+}
+
+absl::Status Repeated(const SyntaxStatement& statement) {
+  return ir::UserError(statement.where,
+                       absl::StrCat("the program already has a ",
+                                    statement.head->child(0).text, "(...)"),
+                       "keep one of them");
+}
+
+absl::Status WrongCount(const Syntax& node, std::string_view what, int axes) {
+  return ir::UserError(node.where,
+                       absl::StrCat(what, " has ", Items(node).size(),
+                                    " values, but the grid has ", axes,
+                                    axes == 1 ? " axis" : " axes"),
+                       "give one value for each axis");
+}
+
+// A value for each axis, from a tuple or from one value for them all.
+absl::StatusOr<std::vector<const Syntax*>> PerAxis(const Syntax* node,
+                                                   std::string_view what,
+                                                   int axes) {
+  if (node == nullptr) return std::vector<const Syntax*>{};
+  if (node->kind != Kind::kSequence) return std::vector(axes, node);
+  if (node->children.size() != axes) return WrongCount(*node, what, axes);
+  return node->children;
+}
+
+absl::StatusOr<ir::Lattice> Staggering(const Syntax& node, int axes) {
+  ir::Lattice lattice = {};
+  if (node.IsName("NODE")) return lattice;
+  for (const Syntax* item : Items(node)) {
+    LAMINA_ASSIGN_OR_RETURN(const int axis, Axis(*item, axes));
+    if (lattice[axis]) {
+      return ir::UserError(item->where, "the axis is named twice",
+                           "list each staggered axis once");
+    }
+    lattice[axis] = true;
+  }
+  return lattice;
+}
+
+absl::StatusOr<Expr> FieldDefault(const Syntax& node, ir::Lattice lattice,
+                                  Scope& scope) {
+  LAMINA_ASSIGN_OR_RETURN(
+      const Expr value,
+      Expression(node, kUsesGrid, "a field's default", scope, lattice));
+  for (const Expr read : ir::Collect({value}, ir::Op::kRead)) {
+    if (read.level() != 0) {
+      return ir::UserError(node.where,
+                           "a field's default cannot use other time levels",
+                           "a default fills every level: name the field alone");
+    }
+  }
+  LAMINA_RETURN_IF_ERROR(CheckReach({value, node.where}, scope));
+  return value;
+}
+
+absl::StatusOr<std::vector<Expr>> Position(const Syntax& node, Scope& scope) {
+  const std::vector<const Syntax*> items = Items(node);
+  if (items.size() != scope.axes()) {
+    return WrongCount(node, "the point", scope.axes());
+  }
+  std::vector<Expr> position;
+  for (const Syntax* item : items) {
+    LAMINA_ASSIGN_OR_RETURN(position.emplace_back(),
+                            Expression(*item, kUsesParameter | kUsesSpacing,
+                                       "a point's position", scope));
+  }
+  return position;
+}
+
+bool IsLine(const Syntax* node) {
+  return node->kind == Kind::kCall && node->child(0).IsName("line");
+}
+
+// line(first, last, count): evenly spaced, with both ends.
+absl::Status AppendLine(const Syntax& call, Scope& scope,
+                        std::vector<Expr>& at) {
+  LAMINA_ASSIGN_OR_RETURN(
+      const Arguments arguments,
+      Arguments::Match(call, {"line", {"first", "last", "count"}, 3}));
+  LAMINA_ASSIGN_OR_RETURN(const auto first,
+                          Position(*arguments["first"], scope));
+  LAMINA_ASSIGN_OR_RETURN(const auto last, Position(*arguments["last"], scope));
+  LAMINA_ASSIGN_OR_RETURN(
+      const int64_t count,
+      Whole(*arguments["count"], 0, "count", 2, kMaxPoints, scope));
+  LAMINA_RETURN_IF_ERROR(
+      scope.placer().Charge(3 * count * scope.axes(), call.where));
+  for (int64_t i = 0; i < count; ++i) {
+    for (int axis = 0; axis < scope.axes(); ++axis) {
+      const Expr a = first[axis];
+      const Expr b = last[axis];
+      at.push_back(i == count - 1 || a == b ? b
+                                            : a + (b - a) * ir::Constant(i) /
+                                                      ir::Constant(count - 1));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Expr>> Positions(const Syntax& node, Scope& scope) {
+  const std::vector<const Syntax*> items = Items(node);
+  const bool one_bare_point =
+      scope.axes() > 1 && !items.empty() &&
+      std::ranges::none_of(items, [](const Syntax* item) {
+        return item->kind == Kind::kSequence || IsLine(item);
+      });
+  if (one_bare_point) return Position(node, scope);
+  std::vector<Expr> at;
+  for (const Syntax* item : items) {
+    if (IsLine(item)) {
+      LAMINA_RETURN_IF_ERROR(AppendLine(*item, scope, at));
+    } else {
+      LAMINA_ASSIGN_OR_RETURN(const auto position, Position(*item, scope));
+      at.insert(at.end(), position.begin(), position.end());
+    }
+    if (at.size() > kMaxPoints * scope.axes()) {
+      return ir::UserError(
+          node.where,
+          absl::StrCat("there are more than ", kMaxPoints, " points"),
+          "give them in a file, with --in NAME.coordinates=FILE");
+    }
+  }
+  return at;
+}
+
+absl::StatusOr<std::optional<Expr>> Bound(const Syntax& node, Scope& scope) {
+  if (node.IsName("None")) return std::nullopt;
+  constexpr std::string_view kWhat = "a region's bound";
+  LAMINA_ASSIGN_OR_RETURN(const Expr bound,
+                          Expression(node, kUsesParameter, kWhat, scope));
+  if (!bound.IsConstant()) {
+    LAMINA_RETURN_IF_ERROR(Number(node, kUsesParameter, kWhat, scope).status());
+    return bound;
+  }
+  LAMINA_ASSIGN_OR_RETURN(const int64_t whole,
+                          Whole(node, 0, kWhat, -kMaxWhole, kMaxWhole, scope));
+  return ir::Constant(whole);
+}
+
+}  // namespace
+
+absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope) {
+  if (scope.axes() > 0) return Repeated(statement);
+  LAMINA_ASSIGN_OR_RETURN(
+      const Arguments arguments,
+      Arguments::Match(
+          *statement.head,
+          {"grid", {"shape", "spacing", "origin", "space_order", "dtype"}, 1}));
+  const std::vector<const Syntax*> shape = Items(*arguments["shape"]);
+  if (shape.empty() || shape.size() > ir::kMaxAxes) {
+    return ir::UserError(arguments["shape"]->where,
+                         absl::StrCat("the shape has ", shape.size(), " axes"),
+                         "a grid has one, two or three");
+  }
+  ir::Grid grid = {.axes = static_cast<int>(shape.size()),
+                   .where = statement.where};
+  LAMINA_ASSIGN_OR_RETURN(const auto spacing,
+                          PerAxis(arguments["spacing"], "spacing", grid.axes));
+  LAMINA_ASSIGN_OR_RETURN(const auto origin,
+                          PerAxis(arguments["origin"], "origin", grid.axes));
+  for (int axis = 0; axis < grid.axes; ++axis) {
+    LAMINA_ASSIGN_OR_RETURN(grid.shape[axis],
+                            Whole(*shape[axis], kUsesParameter,
+                                  "the size of an axis", 1, kMaxWhole, scope));
+    if (!spacing.empty()) {
+      LAMINA_ASSIGN_OR_RETURN(
+          grid.spacing[axis],
+          Positive(*spacing[axis], kUsesParameter, "the spacing", scope));
+    }
+    if (!origin.empty()) {
+      LAMINA_ASSIGN_OR_RETURN(
+          grid.origin[axis],
+          Number(*origin[axis], kUsesParameter, "the origin", scope));
+    }
+  }
+  if (const Syntax* order = arguments["space_order"]) {
+    LAMINA_ASSIGN_OR_RETURN(grid.space_order,
+                            Accuracy(*order, "space_order", scope));
+  }
+  if (const Syntax* dtype = arguments["dtype"]) {
+    LAMINA_ASSIGN_OR_RETURN(scope.program().type, FloatType(*dtype));
+  }
+  scope.program().grid = grid;
+  return absl::OkStatus();
+}
+
+absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope) {
+  ir::Program& program = scope.program();
+  if (program.has_time) return Repeated(statement);
+  LAMINA_ASSIGN_OR_RETURN(
+      const Arguments arguments,
+      Arguments::Match(*statement.head, {"time", {"dt", "steps"}}));
+  if (const Syntax* dt = arguments["dt"]) {
+    LAMINA_ASSIGN_OR_RETURN(
+        program.dt, Positive(*dt, kUsesParameter | kUsesSpacing, "dt", scope));
+  }
+  if (const Syntax* steps = arguments["steps"]) {
+    LAMINA_ASSIGN_OR_RETURN(program.steps, Whole(*steps, kUsesSettings, "steps",
+                                                 0, kMaxWhole, scope));
+  }
+  program.has_time = true;
+  return absl::OkStatus();
+}
+
+absl::Status LowerParam(const SyntaxStatement& statement, Scope& scope) {
+  // Before time(...), `dt` has no default yet.
+  const Uses allowed =
+      scope.program().has_time ? kUsesSettings : kUsesSettings & ~kUsesTimeStep;
+  ir::Parameter parameter;
+  LAMINA_ASSIGN_OR_RETURN(
+      parameter.value,
+      Number(*statement.value, allowed, "a parameter's default", scope));
+  return DeclareAll(statement, Meaning::Kind::kParameter, parameter,
+                    scope.program().parameters, scope);
+}
+
+absl::Status LowerLet(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(*statement.value, scope));
+  const Syntax& name = *statement.names[0];
+  if (scope.in_nest()) return scope.DeclareLocal(name, {.term = term});
+  scope.program().lets.emplace_back(name.text);
+  return scope.Declare(name, {.term = term});
+}
+
+absl::Status LowerField(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_RETURN_IF_ERROR(RequireGrid(statement, scope));
+  LAMINA_ASSIGN_OR_RETURN(
+      const Arguments arguments,
+      Arguments::Match(
+          *statement.head,
+          {"field", {"time_order", "staggered", "space_order", "outside"}}));
+  ir::Field field = {.space_order = scope.program().grid.space_order};
+  if (const Syntax* order = arguments["time_order"]) {
+    LAMINA_ASSIGN_OR_RETURN(field.time_order, Whole(*order, 0, "time_order", 0,
+                                                    kMaxTimeOrder, scope));
+  }
+  if (const Syntax* axes = arguments["staggered"]) {
+    LAMINA_ASSIGN_OR_RETURN(field.staggered, Staggering(*axes, scope.axes()));
+  }
+  if (const Syntax* order = arguments["space_order"]) {
+    LAMINA_ASSIGN_OR_RETURN(field.space_order,
+                            Accuracy(*order, "space_order", scope));
+  }
+  if (const Syntax* rule = arguments["outside"]) {
+    LAMINA_ASSIGN_OR_RETURN(
+        field.outside,
+        Enumerator<ir::Outside>(*rule, "outside rule", ir::kOutsideNames));
+  }
+  if (statement.value != nullptr) {
+    LAMINA_ASSIGN_OR_RETURN(
+        field.initial, FieldDefault(*statement.value, field.staggered, scope));
+  }
+  return DeclareAll(statement, Meaning::Kind::kField, field,
+                    scope.program().fields, scope);
+}
+
+absl::Status LowerPoints(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_RETURN_IF_ERROR(RequireGrid(statement, scope));
+  LAMINA_ASSIGN_OR_RETURN(
+      const Arguments arguments,
+      Arguments::Match(*statement.head, {"points", {"at", "interpolation"}}));
+  ir::PointSet points;
+  if (const Syntax* at = arguments["at"]) {
+    LAMINA_ASSIGN_OR_RETURN(points.at, Positions(*at, scope));
+    LAMINA_RETURN_IF_ERROR(scope.placer().Charge(
+        points.at.size() * statement.names.size(), at->where));
+  }
+  if (const Syntax* kind = arguments["interpolation"]) {
+    LAMINA_ASSIGN_OR_RETURN(points.interpolation, Enumerator<ir::Interpolation>(
+                                                      *kind, "interpolation",
+                                                      ir::kInterpolationNames));
+  }
+  if (statement.value != nullptr) {
+    LAMINA_ASSIGN_OR_RETURN(
+        points.initial, Expression(*statement.value, kUsesSettings | kUsesTime,
+                                   "the default of points", scope));
+  }
+  return DeclareAll(statement, Meaning::Kind::kPoints, points,
+                    scope.program().points, scope);
+}
+
+absl::Status LowerRegion(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_RETURN_IF_ERROR(RequireGrid(statement, scope));
+  LAMINA_ASSIGN_OR_RETURN(
+      const Arguments arguments,
+      Arguments::Match(*statement.head, {"region", {"x", "y", "z"}}));
+  ir::Region region;
+  for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+    const Syntax* pair = arguments[ir::kAxisNames[axis]];
+    if (pair == nullptr) continue;
+    if (axis >= scope.axes())
+      return MissingAxis(pair->where, axis, scope.axes());
+    if (Items(*pair).size() != 2) {
+      return ir::UserError(pair->where, "an axis of a region takes two bounds",
+                           "write them as in x=(1, -1) or x=(-1, None)");
+    }
+    auto& [begin, end] = region.bounds[axis];
+    LAMINA_ASSIGN_OR_RETURN(begin, Bound(pair->child(0), scope));
+    LAMINA_ASSIGN_OR_RETURN(end, Bound(pair->child(1), scope));
+  }
+  return DeclareAll(statement, Meaning::Kind::kRegion, region,
+                    scope.program().regions, scope);
+}
+
+}  // namespace lamina::frontend

@@ -1,0 +1,158 @@
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "frontend/lower.h"
+#include "frontend/reach.h"
+#include "frontend/resolve.h"
+#include "frontend/scope.h"
+#include "frontend/suggest.h"
+#include "frontend/syntax.h"
+#include "frontend/term.h"
+#include "ir/diagnostic.h"
+#include "ir/expr.h"
+#include "ir/print.h"
+#include "ir/program.h"
+#include "ir/status_macros.h"
+#include "ir/traverse.h"
+
+namespace lamina::frontend {
+namespace {
+
+using ir::Expr;
+
+struct Target {
+  const Term* term;
+  Expr read;
+  ir::Lattice lattice;
+};
+
+std::string_view HowToWrite(const Term& term) {
+  if (term.uses == kUsesPoints) return "write points with `sample NAME = ...`";
+  if (term.uses == kUsesArray) return "write an array inside a nest";
+  if (term.kind == Term::Kind::kOffset) {
+    return "move the offset to the right-hand side, and use a region for a "
+           "part of the grid";
+  }
+  return "write to a field, as in f = ... or u.forward = solve(..., u.forward)";
+}
+
+absl::StatusOr<Target> ResolveTarget(const Syntax& node, Scope& scope) {
+  LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(node, scope));
+  const Term* field = NamedField(*term);
+  if (field == nullptr) {
+    return ir::UserError(node.where,
+                         "only a field, at its own point, can be written here",
+                         HowToWrite(*term));
+  }
+  const ir::Lattice lattice = scope.program().fields[field->number].staggered;
+  LAMINA_ASSIGN_OR_RETURN(const Expr read,
+                          scope.placer().Place(*term, lattice));
+  if (read.level() < 0) {
+    return ir::UserError(node.where, "an earlier time level cannot be written",
+                         "time runs forward: write to .forward");
+  }
+  return Target{term, read, lattice};
+}
+
+absl::Status WrongOperation(const SyntaxStatement& statement,
+                            std::string_view remedy) {
+  return ir::UserError(statement.operation_where,
+                       absl::StrCat(statement.keyword, " does not take ",
+                                    Quote(statement.operation)),
+                       remedy);
+}
+
+}  // namespace
+
+absl::Status LowerEquation(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_ASSIGN_OR_RETURN(const Target target,
+                          ResolveTarget(*statement.head, scope));
+  LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(*statement.value, scope));
+  LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid, "a grid equation"));
+  if (statement.operation != "=") {
+    term = Arithmetic(statement.operation.substr(0, 1), target.term, term,
+                      statement.where, scope.terms());
+  }
+  ir::Equation equation = {.target = target.read, .where = statement.where};
+  LAMINA_ASSIGN_OR_RETURN(equation.value,
+                          scope.placer().Place(*term, target.lattice));
+  Evaluation evaluation = {equation.value, statement.value->where};
+  if (statement.region != nullptr) {
+    LAMINA_ASSIGN_OR_RETURN(
+        const int region,
+        scope.Expect(*statement.region, Meaning::Kind::kRegion));
+    evaluation.region = &scope.program().regions[region];
+    equation.region = evaluation.region->name;
+  } else {
+    // Whether a region overlaps what it reads is known only at run time.
+    evaluation.overwritten = target.read;
+  }
+  LAMINA_RETURN_IF_ERROR(CheckReach(evaluation, scope));
+  scope.program().statements.emplace_back(equation);
+  return absl::OkStatus();
+}
+
+absl::Status LowerInject(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_ASSIGN_OR_RETURN(const Target target,
+                          ResolveTarget(*statement.head, scope));
+  if (statement.operation != "+=" && statement.operation != "-=") {
+    return WrongOperation(statement, "it adds to a field: write += or -=");
+  }
+  const Syntax& node = *statement.value;
+  LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(node, scope));
+  LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid | kUsesPoints, "inject"));
+  if (term->points[0] == nullptr) {
+    return ir::UserError(node.where, "inject names no points",
+                         "multiply by the points that give the positions, as "
+                         "in src*dt");
+  }
+  if (term->points[1] != nullptr) {
+    return ir::UserError(term->points[1]->where,
+                         "inject names a second set of points",
+                         "write one inject for each set");
+  }
+  LAMINA_ASSIGN_OR_RETURN(const Expr value,
+                          scope.placer().Place(*term, target.lattice));
+  for (const Expr read : ir::Collect({value}, ir::Op::kRead)) {
+    if (read.name() == target.read.name() &&
+        read.level() == target.read.level()) {
+      return ir::UserError(
+          node.where,
+          absl::StrCat("inject reads ", Quote(ir::ToSource(target.read, {})),
+                       " while it adds to it, so the result would depend on "
+                       "the order of the points"),
+          "read another time level, or copy it to another field first");
+    }
+  }
+  LAMINA_RETURN_IF_ERROR(CheckReach({value, node.where}, scope));
+  scope.program().statements.emplace_back(
+      ir::Inject{.target = target.read,
+                 .value = statement.operation == "+=" ? value : -value,
+                 .points = term->points[0]->value.name(),
+                 .where = statement.where});
+  return absl::OkStatus();
+}
+
+absl::Status LowerSample(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_RETURN_IF_ERROR(
+      scope.Expect(*statement.head, Meaning::Kind::kPoints).status());
+  if (statement.operation != "=") {
+    return WrongOperation(statement, "it replaces a row of values: write =");
+  }
+  LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(*statement.value, scope));
+  LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid, "sample"));
+  ir::Sample sample = {.points = std::string(statement.head->text),
+                       .lattice = term->fields.Common(),
+                       .where = statement.where};
+  LAMINA_ASSIGN_OR_RETURN(sample.value,
+                          scope.placer().Place(*term, sample.lattice));
+  LAMINA_RETURN_IF_ERROR(
+      CheckReach({sample.value, statement.value->where}, scope));
+  scope.program().statements.emplace_back(sample);
+  return absl::OkStatus();
+}
+
+}  // namespace lamina::frontend

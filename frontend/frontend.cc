@@ -1,0 +1,92 @@
+#include "frontend/frontend.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "frontend/lower.h"
+#include "frontend/parser.h"
+#include "frontend/scope.h"
+#include "frontend/suggest.h"
+#include "frontend/syntax.h"
+#include "ir/diagnostic.h"
+#include "ir/program.h"
+#include "ir/status_macros.h"
+
+namespace lamina::frontend {
+namespace {
+
+struct Lowering {
+  std::string_view word;
+  absl::Status (*lower)(const SyntaxStatement&, Scope&);
+};
+
+// By the word that starts the statement.
+constexpr std::array<Lowering, 10> kWords = {{
+    {"param", LowerParam},
+    {"let", LowerLet},
+    {"field", LowerField},
+    {"points", LowerPoints},
+    {"region", LowerRegion},
+    {"array", LowerArray},
+    {"inject", LowerInject},
+    {"sample", LowerSample},
+    {"nest", LowerNest},
+    {"plan", LowerPlan},
+}};
+
+// By the function that the statement calls.
+constexpr std::array<Lowering, 3> kCalls = {{
+    {"grid", LowerGrid},
+    {"time", LowerTime},
+    {"options", LowerOptions},
+}};
+
+absl::Status Lower(const SyntaxStatement& statement, Scope& scope) {
+  if (!statement.keyword.empty()) {
+    return std::ranges::find(kWords, statement.keyword, &Lowering::word)
+        ->lower(statement, scope);
+  }
+  if (NamesATarget(statement)) return absl::OkStatus();
+  if (statement.value != nullptr) return LowerEquation(statement, scope);
+
+  const Syntax& head = *statement.head;
+  if (head.kind == Syntax::Kind::kCall &&
+      head.child(0).kind == Syntax::Kind::kName) {
+    const Syntax& name = head.child(0);
+    const auto* call = std::ranges::find(kCalls, name.text, &Lowering::word);
+    if (call != kCalls.end()) return call->lower(statement, scope);
+    return ir::UserError(name.where, "unknown statement " + Quote(name.text),
+                         Suggest(name.text, {"grid", "time", "options"},
+                                 "an equation is written TARGET = VALUE"));
+  }
+  return ir::UserError(statement.where, "this expression is not a statement",
+                       "assign it to a field, or enclose a line that continues "
+                       "in round brackets");
+}
+
+}  // namespace
+
+absl::StatusOr<ir::Program> Parse(std::string_view text) {
+  SyntaxTree tree;
+  LAMINA_RETURN_IF_ERROR(ParseSyntax(text, tree));
+  // A plan may come before what it schedules.
+  std::ranges::stable_partition(tree.statements, [](const auto& statement) {
+    return statement.keyword != "plan";
+  });
+  Scope scope(tree.statements);
+  for (const SyntaxStatement& statement : tree.statements) {
+    LAMINA_RETURN_IF_ERROR(Lower(statement, scope));
+  }
+  if (scope.program().statements.empty()) {
+    return ir::UserError({.offset = 0},
+                         "the program is empty: it has nothing to compute",
+                         "add an equation, such as u.forward = ..., or a nest");
+  }
+  return std::move(scope.program());
+}
+
+}  // namespace lamina::frontend

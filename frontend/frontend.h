@@ -1,0 +1,23 @@
+// The front end: `.stencil` text to a placed program.
+#ifndef LAMINA_FRONTEND_FRONTEND_H_
+#define LAMINA_FRONTEND_FRONTEND_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ir/program.h"
+
+namespace lamina::frontend {
+
+// Stops at the first fault, which ir::RenderDiagnostic shows in `text`.
+absl::StatusOr<ir::Program> Parse(std::string_view text);
+
+// Sets one key of `options({...})` from the text of a flag, as in
+// `--opt gpu-flip-derivs=False`.
+absl::Status SetOption(std::string_view key, std::string_view value,
+                       ir::Options& options);
+
+}  // namespace lamina::frontend
+
+#endif  // LAMINA_FRONTEND_FRONTEND_H_

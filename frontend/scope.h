@@ -1,0 +1,83 @@
+// The program under construction, and what its names mean.
+#ifndef LAMINA_FRONTEND_SCOPE_H_
+#define LAMINA_FRONTEND_SCOPE_H_
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "frontend/place.h"
+#include "frontend/suggest.h"
+#include "frontend/syntax.h"
+#include "frontend/term.h"
+#include "ir/program.h"
+
+namespace lamina::frontend {
+
+struct Meaning {
+  enum class Kind {
+    kParameter,
+    kField,
+    kPoints,
+    kRegion,
+    kArray,
+    kNest,
+    kLet,
+    kIndex
+  };
+  Kind kind = Kind::kLet;
+  int number = 0;              // Its place in the program's list.
+  const Term* term = nullptr;  // For kLet and kIndex.
+};
+
+// "a field", "an array", ...
+std::string_view Describe(Meaning::Kind kind);
+
+// The names of the language's functions.
+const Words& FunctionNames();
+
+class Scope {
+ public:
+  explicit Scope(const std::vector<SyntaxStatement>& statements);
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+  ir::Program& program() { return program_; }
+  Terms& terms() { return terms_; }
+  Placer& placer() { return placer_; }
+  int axes() const { return program_.grid.axes; }
+
+  // Refuses a name that is built in or taken.
+  absl::Status Declare(const Syntax& name, Meaning meaning);
+  // For a name that lasts until ClearLocals(), and may hide a built-in scalar.
+  absl::Status DeclareLocal(const Syntax& name, Meaning meaning);
+  void SetLocal(std::string_view name, Meaning meaning);
+  void ClearLocals() { locals_.clear(); }
+  bool in_nest() const { return !locals_.empty(); }
+
+  // Null if the name is not declared yet.
+  const Meaning* Find(std::string_view name) const;
+  // The place in the program's list of a name that must be of this kind.
+  absl::StatusOr<int> Expect(const Syntax& name, Meaning::Kind kind) const;
+  // The refusal of a name that Find() does not know.
+  absl::Status Unknown(const Syntax& name) const;
+
+  // The word that declares `name` anywhere in the program; empty if none does.
+  std::string_view KeywordOf(std::string_view name) const;
+
+ private:
+  ir::Program program_;
+  Terms terms_;
+  Placer placer_{program_};
+  std::map<std::string_view, Meaning> globals_;
+  std::map<std::string_view, Meaning> locals_;
+  std::map<std::string_view, std::string_view> keywords_;
+  bool has_grid_ = false;  // Anywhere in the program.
+  int declarations_ = 0;
+};
+
+}  // namespace lamina::frontend
+
+#endif  // LAMINA_FRONTEND_SCOPE_H_

@@ -1,0 +1,44 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(
+    default_testonly = True,
+    default_visibility = ["//tests:__subpackages__"],
+)
+
+cc_library(
+    name = "parse",
+    testonly = True,
+    srcs = ["parse.cc"],
+    hdrs = ["parse.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//frontend",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:verify",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+cc_library(
+    name = "random",
+    hdrs = ["random.h"],
+    deps = ["@abseil-cpp//absl/strings"],
+)
+
+cc_library(
+    name = "random_program",
+    srcs = [
+        "random_cire_mode.cc",
+        "random_expression.cc",
+        "random_expression.h",
+        "random_nest.cc",
+        "random_program.cc",
+    ],
+    hdrs = ["random_program.h"],
+    deps = [
+        ":random",
+        "@abseil-cpp//absl/strings",
+    ],
+)
