@@ -142,6 +142,10 @@ cc_library(
     name = "min_cut",
     srcs = ["min_cut.cc"],
     hdrs = ["min_cut.h"],
+    visibility = [
+        "//passes/simplify:__pkg__",
+        "//tests/extract:__pkg__",
+    ],
 )
 
 cc_library(

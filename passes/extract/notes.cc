@@ -50,7 +50,10 @@ std::vector<std::string> DescribePass(const PassOutcome& outcome,
       continue;
     }
     if (alias.role == Role::kSelected) ++selected_left;
-    if (alias.role == Role::kOther) ++others_left;
+    if (alias.role == Role::kOther &&
+        !outcome.selected.contains(alias.example)) {
+      ++others_left;
+    }
   }
 
   std::vector<std::string> notes;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/cluster.h"
+#include "ir/traverse.h"
 #include "passes/extract/aliases.h"
 #include "passes/extract/choose.h"
 #include "passes/extract/context.h"
@@ -16,6 +17,7 @@ namespace lamina::passes {
 struct PassOutcome {
   const AliasGraph& graph;
   const std::vector<ir::Temporary>& temporaries;
+  const ir::ExprSet& selected;  // Eligible or not.
   const std::set<std::string>& obstacles;
   bool has_selector;
   Goal goal;
