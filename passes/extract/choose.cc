@@ -36,6 +36,7 @@ std::vector<bool> CutCandidates(const AliasGraph& graph,
                                 int64_t storage) {
   const int count = static_cast<int>(graph.aliases.size());
   std::vector<FlowEdge> edges;
+  edges.reserve(graph.roots.size() + 4 * graph.aliases.size());
   for (const ir::Expr root : graph.roots) {
     edges.push_back({kSource, Needed(graph.uses.at(root).alias), kUncuttable});
   }
