@@ -73,3 +73,10 @@ cc_library(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+cc_library(
+    name = "multiples",
+    srcs = ["multiples.cc"],
+    hdrs = ["multiples.h"],
+    deps = ["//ir:index"],
+)

@@ -54,6 +54,10 @@ struct Interval {
 // An axis that the grid lacks is [0, 1).
 using GridBox = std::array<Interval, kMaxAxes>;
 
+inline bool IsEmpty(const GridBox& box) {
+  return box[0].size() == 0 || box[1].size() == 0 || box[2].size() == 0;
+}
+
 // The named region's indices, with 0 <= begin <= end <= size on each axis. The
 // empty name gives the whole grid.
 GridBox RegionBox(std::string_view region, const Program& program,

@@ -95,9 +95,7 @@ std::optional<Offset> FindSelfOverlap(const Equation& equation,
                                       const Program& program,
                                       const Bindings& bindings) {
   const GridBox region = RegionBox(equation.region, program, bindings);
-  if (std::ranges::any_of(region, [](Interval i) { return i.size() == 0; })) {
-    return std::nullopt;
-  }
+  if (IsEmpty(region)) return std::nullopt;
   const GridBox grid = RegionBox("", program, bindings);
   const Outside outside = Find(program.fields, equation.target.name())->outside;
   for (const Product& product : TargetFootprint(equation)) {

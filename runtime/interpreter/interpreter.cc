@@ -1,0 +1,213 @@
+#include "runtime/interpreter/interpreter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "ir/analysis/check_bindings.h"
+#include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+#include "ir/status_macros.h"
+#include "runtime/interpreter/box_expression.h"
+#include "runtime/interpreter/nest.h"
+#include "runtime/interpreter/points.h"
+#include "runtime/interpreter/state.h"
+#include "runtime/lamina_abi.h"
+#include "runtime/simulation.h"
+
+namespace lamina::runtime {
+namespace interpreter {
+namespace {
+
+void Run(const ir::Equation& equation, State& state) {
+  const ir::GridBox box =
+      ir::RegionBox(equation.region, state.program, state.bindings);
+  if (ir::IsEmpty(box)) return;
+  const Block values = BoxExpression(equation.value).Evaluate(box, state);
+  Variable& field = state.variables.at(equation.target.name());
+  std::vector<double>& samples = field.at(equation.target.level());
+  ForEachIndex(box, [&](const GridIndex& index) {
+    samples[Position(field, index)] = values[index];
+  });
+}
+
+void RunStep(State& state) {
+  for (auto& [name, variable] : state.variables) {
+    if (variable.newest_level == 1) variable.at(1) = variable.at(0);
+  }
+  for (const ir::Statement& statement : state.program.statements) {
+    std::visit([&](const auto& one) { Run(one, state); }, statement);
+  }
+  for (auto& [name, variable] : state.variables) {
+    std::ranges::rotate(variable.levels,
+                        variable.levels.begin() + variable.newest_level);
+  }
+}
+
+void FillField(const ir::Field& field, State& state) {
+  Run(ir::Equation{.target =
+                       ir::GridRead(field.name, 0, state.program.grid.axes),
+                   .value = field.initial},
+      state);
+  Variable& variable = state.variables.at(field.name);
+  for (int level = variable.oldest_level; level < 0; ++level) {
+    variable.at(level) = variable.at(0);
+  }
+}
+
+void FillPoints(const ir::PointSet& points, State& state) {
+  Variable& variable = state.variables.at(points.name);
+  const int64_t count = variable.shape[1];
+  if (count == 0) return;
+  for (state.step = 0; state.step < state.bindings.steps; ++state.step) {
+    std::fill_n(variable.at(0).begin() + state.step * count, count,
+                state.Scalar(points.initial));
+  }
+}
+
+lamina_buffer Describe(Variable& variable, int level) {
+  lamina_buffer buffer = {.data = variable.at(level).data(),
+                          .element_bytes = sizeof(double),
+                          .rank = static_cast<int32_t>(variable.shape.size())};
+  std::ranges::copy(variable.shape, buffer.extent);
+  std::ranges::copy(variable.Strides(), buffer.stride);
+  return buffer;
+}
+
+class Interpreter : public Simulation {
+ public:
+  Interpreter(const ir::Program& program, const ir::Bindings& bindings)
+      : state_{.program = program,
+               .bindings = bindings,
+               .variables = DeclareVariables(program, bindings)} {
+    for (auto& [name, variable] : state_.variables) {
+      for (int level = variable.oldest_level; level <= variable.newest_level;
+           ++level) {
+        variable.levels.emplace_back(static_cast<size_t>(variable.Elements()));
+      }
+    }
+  }
+
+  absl::Status Write(const std::string& name, int level,
+                     const Visitor& fill) override {
+    LAMINA_ASSIGN_OR_RETURN(Variable * variable, Find(name, level));
+    LAMINA_RETURN_IF_ERROR(fill(Describe(*variable, level)));
+    for (double& value : variable->at(level)) value = variable->Rounded(value);
+    return absl::OkStatus();
+  }
+
+  absl::Status Read(const std::string& name, int level,
+                    const Visitor& take) override {
+    LAMINA_ASSIGN_OR_RETURN(Variable * variable, Find(name, level));
+    return take(Describe(*variable, level));
+  }
+
+  absl::Status FillDefault(const std::string& name) override {
+    const ir::Program& program = state_.program;
+    state_.step = 0;
+    if (const ir::Field* field = ir::Find(program.fields, name)) {
+      FillField(*field, state_);
+    } else if (const ir::PointSet* points = ir::Find(program.points, name)) {
+      FillPoints(*points, state_);
+    } else if (const ir::Array* array = ir::Find(program.arrays, name)) {
+      Run(ir::DefaultNest(*array), state_);
+    }
+    return Find(name, 0).status();
+  }
+
+  absl::Status Prepare() override { return absl::OkStatus(); }
+
+  absl::Status Advance(int64_t first, int64_t last) override {
+    const int64_t rows = state_.bindings.steps;
+    if (!state_.program.points.empty() && (first < 0 || last > rows)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("cannot run the steps from ", first, " to ", last,
+                       ": the points have values for ", rows, " steps"));
+    }
+    for (state_.step = first; state_.step < last; ++state_.step) {
+      RunStep(state_);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> IsFinite(const std::string& name) override {
+    LAMINA_ASSIGN_OR_RETURN(const Variable* variable, Find(name, 0));
+    return std::ranges::all_of(
+        variable->at(0), [](double value) { return std::isfinite(value); });
+  }
+
+  std::vector<KernelTime> KernelTimes() override { return {}; }
+
+ private:
+  absl::StatusOr<Variable*> Find(const std::string& name, int level) {
+    const auto found = state_.variables.find(name);
+    if (found == state_.variables.end()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("there is no field, array or point set '", name, "'"));
+    }
+    if (level > 0 || level < found->second.oldest_level) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("'", name, "' has no time level ", level));
+    }
+    return &found->second;
+  }
+
+  State state_;
+};
+
+// The most memory that evaluating any one expression takes.
+double ScratchBytes(const ir::Program& program, const ir::Bindings& bindings) {
+  double most = 0;
+  const auto include = [&most](ir::Expr value, const ir::GridBox& box) {
+    if (ir::IsEmpty(box)) return;
+    most = std::max(most, BoxExpression(value).PeakBytes(box));
+  };
+  for (const ir::Field& field : program.fields) {
+    include(field.initial, ir::RegionBox("", program, bindings));
+  }
+  ir::GridBox taps;
+  std::fill_n(taps.begin(), program.grid.axes, ir::Interval{.end = kSincTaps});
+  for (const ir::Statement& statement : program.statements) {
+    if (const auto* equation = std::get_if<ir::Equation>(&statement)) {
+      include(equation->value,
+              ir::RegionBox(equation->region, program, bindings));
+    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
+      include(inject->value, ir::GridBox{});
+    } else if (const auto* sample = std::get_if<ir::Sample>(&statement)) {
+      include(sample->value, taps);
+    }
+  }
+  return most;
+}
+
+}  // namespace
+}  // namespace interpreter
+
+double InterpreterBytes(const ir::Program& program,
+                        const ir::Bindings& bindings) {
+  double bytes = interpreter::ScratchBytes(program, bindings);
+  for (const auto& [name, variable] :
+       interpreter::DeclareVariables(program, bindings)) {
+    const int levels = variable.newest_level - variable.oldest_level + 1;
+    bytes += variable.Elements() * levels * sizeof(double);
+  }
+  return bytes;
+}
+
+absl::StatusOr<std::unique_ptr<Simulation>> Interpret(
+    const ir::Program& program, const ir::Bindings& bindings) {
+  LAMINA_RETURN_IF_ERROR(ir::CheckBindings(program, bindings));
+  return std::make_unique<interpreter::Interpreter>(program, bindings);
+}
+
+}  // namespace lamina::runtime

@@ -1,0 +1,115 @@
+#include "runtime/interpreter/points.h"
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include "ir/analysis/evaluate.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+#include "runtime/interpreter/box_expression.h"
+#include "runtime/interpreter/state.h"
+
+namespace lamina::runtime::interpreter {
+namespace {
+
+constexpr double kKaiserBeta = 4.14;
+
+// The weight of a sample `distance` cells from a point.
+double SincWeight(double distance) {
+  if (distance == std::floor(distance)) return distance == 0 ? 1 : 0;
+  const double angle = std::numbers::pi * distance;
+  const double across = 2 * distance / kSincTaps;
+  return std::sin(angle) / angle *
+         std::cyl_bessel_i(0.0, kKaiserBeta * std::sqrt(1 - across * across)) /
+         std::cyl_bessel_i(0.0, kKaiserBeta);
+}
+
+// The samples around a point, which may lie beyond the domain.
+struct Taps {
+  ir::GridBox box = {};
+  std::array<std::array<double, kSincTaps>, ir::kMaxAxes> weights = {
+      {{1}, {1}, {1}}};
+
+  double Weight(const GridIndex& index) const {
+    double weight = 1;
+    for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+      weight *= weights[axis][index[axis] - box[axis].begin];
+    }
+    return weight;
+  }
+};
+
+Taps TapsAround(const std::string& name, int64_t point,
+                const ir::Lattice& lattice, const State& state) {
+  const ir::PointSet* points = ir::Find(state.program.points, name);
+  const std::vector<double>& coordinates =
+      state.bindings.coordinates[points - state.program.points.data()];
+  const bool linear = points->interpolation == ir::Interpolation::kLinear;
+  const int count = linear ? 2 : kSincTaps;
+  const int axes = state.program.grid.axes;
+  Taps taps;
+  for (int axis = 0; axis < axes; ++axis) {
+    const double cells =
+        (coordinates[point * axes + axis] - state.bindings.origin[axis]) /
+            state.bindings.spacing[axis] -
+        (lattice[axis] ? 0.5 : 0.0);
+    const int64_t first =
+        static_cast<int64_t>(std::floor(cells)) + 1 - count / 2;
+    taps.box[axis] = {.begin = first, .end = first + count};
+    for (int tap = 0; tap < count; ++tap) {
+      const double distance = static_cast<double>(first + tap) - cells;
+      taps.weights[axis][tap] =
+          linear ? 1 - std::abs(distance) : SincWeight(distance);
+    }
+  }
+  return taps;
+}
+
+}  // namespace
+
+void Run(const ir::Inject& inject, State& state) {
+  const ir::Field& field =
+      *ir::Find(state.program.fields, inject.target.name());
+  Variable& target = state.variables.at(field.name);
+  std::vector<double>& samples = target.at(inject.target.level());
+  const BoxExpression value(inject.value);
+  const int64_t count = state.variables.at(inject.points).shape[1];
+  for (int64_t point = 0; point < count; ++point) {
+    const Taps taps = TapsAround(inject.points, point, field.staggered, state);
+    ForEachIndex(taps.box, [&](const GridIndex& tap) {
+      const double weight = taps.Weight(tap);
+      if (weight == 0) return;
+      GridIndex index = {};
+      ir::GridBox sample;
+      for (int axis = 0; axis < state.program.grid.axes; ++axis) {
+        index[axis] = Wrap(tap[axis], target.shape[axis]);
+        sample[axis] = {.begin = index[axis], .end = index[axis] + 1};
+      }
+      if (index != tap && field.outside != ir::Outside::kPeriodic) return;
+      samples[Position(target, index)] +=
+          weight * value.Evaluate(sample, state, point)[index];
+    });
+  }
+}
+
+void Run(const ir::Sample& sample, State& state) {
+  Variable& points = state.variables.at(sample.points);
+  const BoxExpression value(sample.value);
+  const int64_t count = points.shape[1];
+  for (int64_t point = 0; point < count; ++point) {
+    const Taps taps = TapsAround(sample.points, point, sample.lattice, state);
+    const Block values = value.Evaluate(taps.box, state, point);
+    double sum = 0;
+    ForEachIndex(taps.box, [&](const GridIndex& tap) {
+      const double weight = taps.Weight(tap);
+      if (weight != 0) sum += weight * values[tap];
+    });
+    points.at(0).at(state.step * count + point) = sum;
+  }
+}
+
+}  // namespace lamina::runtime::interpreter

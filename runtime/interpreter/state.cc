@@ -1,0 +1,57 @@
+#include "runtime/interpreter/state.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+
+namespace lamina::runtime::interpreter {
+
+std::vector<int64_t> Variable::Strides() const {
+  std::vector<int64_t> strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis > 1; --axis) {
+    strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
+  }
+  return strides;
+}
+
+double Variable::Elements() const {
+  double elements = 1;
+  for (const int64_t extent : shape) elements *= static_cast<double>(extent);
+  return elements;
+}
+
+Variables DeclareVariables(const ir::Program& program,
+                           const ir::Bindings& bindings) {
+  Variables variables;
+  const int axes = program.grid.axes;
+  for (const ir::Field& field : program.fields) {
+    variables[field.name] = {
+        .shape = {bindings.shape.begin(), bindings.shape.begin() + axes},
+        .oldest_level = std::min(0, 1 - field.time_order),
+        .newest_level = field.time_order > 0 ? 1 : 0};
+  }
+  for (size_t i = 0; i < program.points.size(); ++i) {
+    const auto count =
+        static_cast<int64_t>(bindings.coordinates[i].size() / axes);
+    variables[program.points[i].name] = {.shape = {bindings.steps, count}};
+  }
+  for (const ir::Array& array : program.arrays) {
+    variables[array.name] = {.shape = ir::ArrayShape(array, program, bindings),
+                             .float32 = array.type == ir::ScalarType::kFloat32};
+  }
+  return variables;
+}
+
+double State::Scalar(ir::Expr e) const {
+  return ir::Evaluate(e, program, bindings,
+                      static_cast<double>(step) * bindings.dt);
+}
+
+}  // namespace lamina::runtime::interpreter

@@ -1,0 +1,54 @@
+// Everything that an interpreted run holds.
+#ifndef LAMINA_RUNTIME_INTERPRETER_STATE_H_
+#define LAMINA_RUNTIME_INTERPRETER_STATE_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/bindings.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+
+namespace lamina::runtime::interpreter {
+
+// A field, an array or a point set's values: dense, in C order, with no halo.
+struct Variable {
+  std::vector<int64_t> shape = {};
+  int oldest_level = 0;
+  int newest_level = 0;
+  bool float32 = false;  // Stores are rounded.
+  std::vector<std::vector<double>> levels = {};
+
+  std::vector<double>& at(int level) { return levels.at(level - oldest_level); }
+  const std::vector<double>& at(int level) const {
+    return levels.at(level - oldest_level);
+  }
+  double Rounded(double value) const {
+    return float32 ? static_cast<float>(value) : value;
+  }
+  std::vector<int64_t> Strides() const;
+  // In one level; a double, since it may be absurd.
+  double Elements() const;
+};
+
+using Variables = std::map<std::string, Variable>;
+
+// The program's variables, with no memory yet.
+Variables DeclareVariables(const ir::Program& program,
+                           const ir::Bindings& bindings);
+
+struct State {
+  ir::Program program;
+  ir::Bindings bindings;
+  Variables variables = {};
+  int64_t step = 0;
+
+  // The value of a constant or a symbol at this step.
+  double Scalar(ir::Expr e) const;
+};
+
+}  // namespace lamina::runtime::interpreter
+
+#endif  // LAMINA_RUNTIME_INTERPRETER_STATE_H_
