@@ -158,8 +158,8 @@ class NestWriter {
     for (int axis = 0; axis < array.rank; ++axis) {
       shape[axis] += random_.Number({0, 0, 0, 1, 3});
       sizes.push_back(Size(shape[axis], random_.Percent(15)));
-      phase += Concat({" + ", random_.Hundredths(20, 90), "*",
-                       std::string(1, "ijk"[axis])});
+      phase +=
+          Concat({" + ", random_.Hundredths(20, 90), "*", StrCat("i", axis)});
     }
     nest_.text += Concat(
         {"array ", array.name, "(shape=", Tuple(sizes), ", role=",
