@@ -45,6 +45,7 @@ cc_library(
         "limits.h",
         "suggest.h",
     ],
+    visibility = ["//api:__pkg__"],
     deps = ["@abseil-cpp//absl/strings"],
 )
 

@@ -42,3 +42,23 @@ cc_library(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+cc_library(
+    name = "run",
+    srcs = ["run.cc"],
+    hdrs = ["run.h"],
+    deps = [
+        "//api:executable",
+        "//api:execution",
+        "//api:input",
+        "//api:job",
+        "//api:names",
+        "//api:options",
+        "//api:program",
+        "//api:summary",
+        "//io:array",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

@@ -1,0 +1,345 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//driver:__subpackages__",
+    "//python:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "buffers",
+    srcs = ["buffers.cc"],
+    hdrs = ["buffers.h"],
+    visibility = ["//tests/api:__pkg__"],
+    deps = [
+        "//io:array",
+        "//ir:target",
+        "//runtime:abi",
+    ],
+)
+
+cc_library(
+    name = "compile",
+    srcs = ["compile.cc"],
+    hdrs = ["compile.h"],
+    deps = [
+        ":job",
+        ":options",
+        ":program",
+        "//codegen",
+        "//io:output_file",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:program",
+        "//ir:statement",
+        "//ir:target",
+        "//passes:pipeline",
+        "//runtime/cuda:nvrtc",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "devices",
+    srcs = ["devices.cc"],
+    hdrs = ["devices.h"],
+    deps = [
+        "//ir:diagnostic",
+        "//ir:target",
+        "//runtime:device",
+        "//runtime/cuda:gpu",
+        "//runtime/host:machine",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+cc_library(
+    name = "executable",
+    srcs = ["executable.cc"],
+    hdrs = ["executable.h"],
+    deps = [
+        ":compile",
+        ":job",
+        ":options",
+        ":program",
+        ":stopwatch",
+        "//codegen",
+        "//ir:diagnostic",
+        "//ir:print",
+        "//passes:pipeline",
+        "//runtime:load",
+        "//runtime:simulation",
+        "//runtime/interpreter",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+cc_library(
+    name = "execution",
+    srcs = ["execution.cc"],
+    hdrs = ["execution.h"],
+    deps = [
+        ":buffers",
+        ":executable",
+        ":input",
+        ":job",
+        ":names",
+        ":pacer",
+        ":preflight",
+        ":stopwatch",
+        ":summary",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//runtime:abi",
+        "//runtime:simulation",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "explain",
+    srcs = [
+        "explain.cc",
+        "explain_text.cc",
+    ],
+    hdrs = ["explain.h"],
+    deps = [
+        ":compile",
+        ":job",
+        ":occupancy",
+        ":program",
+        ":sizes",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:kernel",
+        "//ir:plan",
+        "//ir:print",
+        "//ir:program",
+        "//ir:spellings",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir:target",
+        "//passes:pipeline",
+        "//passes/extract:report",
+        "//passes/schedule:traffic",
+        "//runtime:device",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+cc_library(
+    name = "input",
+    srcs = ["input.cc"],
+    hdrs = ["input.h"],
+    deps = [
+        ":buffers",
+        "//io:array",
+        "//io:npy",
+        "//ir:diagnostic",
+        "//ir:target",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "job",
+    srcs = ["job.cc"],
+    hdrs = ["job.h"],
+    deps = [
+        ":buffers",
+        ":input",
+        ":names",
+        ":options",
+        ":program",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:index",
+        "//ir:program",
+        "//ir:target",
+        "//ir/analysis:check_bindings",
+        "//ir/analysis:evaluate",
+        "//runtime:compiled_simulation",
+        "//runtime/host:machine",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+cc_library(
+    name = "json",
+    srcs = ["json.cc"],
+    hdrs = ["json.h"],
+    deps = [
+        ":devices",
+        ":explain",
+        ":options",
+        ":summary",
+        "//ir:kernel",
+        "//ir:plan",
+        "//ir:stage",
+        "//ir:target",
+        "//passes/extract:report",
+        "@nlohmann_json//:json",
+    ],
+)
+
+cc_library(
+    name = "names",
+    srcs = ["names.cc"],
+    hdrs = ["names.h"],
+    deps = [
+        "//frontend:messages",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:target",
+        "//ir/analysis:evaluate",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "occupancy",
+    hdrs = ["occupancy.h"],
+    visibility = ["//tests/api:__pkg__"],
+    deps = ["//ir:target"],
+)
+
+cc_library(
+    name = "options",
+    hdrs = ["options.h"],
+    deps = ["//ir:target"],
+)
+
+cc_library(
+    name = "outputs",
+    srcs = ["outputs.cc"],
+    hdrs = ["outputs.h"],
+    deps = [
+        ":buffers",
+        ":execution",
+        ":job",
+        ":names",
+        ":preflight",
+        ":program",
+        "//io:array",
+        "//io:npy",
+        "//io:output_file",
+        "//io:plot",
+        "//io:png",
+        "//ir:diagnostic",
+        "//ir:target",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "pacer",
+    hdrs = ["pacer.h"],
+    visibility = ["//tests/api:__pkg__"],
+)
+
+cc_library(
+    name = "preflight",
+    srcs = ["preflight.cc"],
+    hdrs = ["preflight.h"],
+    deps = [
+        ":job",
+        ":names",
+        ":options",
+        ":program",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:target",
+        "//runtime:device",
+        "//runtime/host:machine",
+        "//runtime/interpreter",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "program",
+    srcs = ["program.cc"],
+    hdrs = ["program.h"],
+    deps = [
+        ":options",
+        ":stopwatch",
+        "//frontend",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:target",
+        "//passes:pipeline",
+        "//passes/extract",
+        "//runtime/cuda:architecture",
+        "//runtime/cuda:gpu",
+        "//runtime/host:machine",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "sizes",
+    srcs = ["sizes.cc"],
+    hdrs = ["sizes.h"],
+    visibility = ["//tests/api:__pkg__"],
+    deps = [
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir/analysis:evaluate",
+    ],
+)
+
+cc_library(
+    name = "stopwatch",
+    hdrs = ["stopwatch.h"],
+    visibility = ["//tests/api:__pkg__"],
+)
+
+cc_library(
+    name = "summary",
+    srcs = ["summary.cc"],
+    hdrs = ["summary.h"],
+    deps = [
+        ":devices",
+        ":executable",
+        ":job",
+        ":options",
+        ":program",
+        ":sizes",
+        "//ir:program",
+        "//ir:statement",
+        "//ir:target",
+        "//ir/analysis:evaluate",
+        "//passes:pipeline",
+        "//passes/schedule:traffic",
+        "//runtime:simulation",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)

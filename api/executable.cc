@@ -1,0 +1,102 @@
+#include "api/executable.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "api/compile.h"
+#include "api/job.h"
+#include "api/options.h"
+#include "api/program.h"
+#include "api/stopwatch.h"
+#include "codegen/codegen.h"
+#include "ir/print.h"
+#include "ir/status_macros.h"
+#include "passes/pipeline.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/load.h"
+#include "runtime/simulation.h"
+
+namespace lamina::api {
+namespace {
+
+absl::StatusOr<runtime::LoadedProgram> Load(const codegen::Source& source,
+                                            const Program& program) {
+  const runtime::LoadOptions options = {
+      .extra_flags = program.options().compiler_flags,
+      .reverse_order = program.options().reverse_order};
+  if (program.runs_on_gpu()) {
+    return runtime::LoadForCuda(source.host, source.device, *program.gpu(),
+                                options);
+  }
+  if (program.options().emulate) {
+    return runtime::LoadForEmulator(source.host, source.device,
+                                    program.target(), options);
+  }
+  return runtime::LoadForCpu(source.host, options);
+}
+
+// Placement is the only pass that the interpreter has.
+void DumpPlacement(const Program& program) {
+  const Options& options = program.options();
+  for (const std::string& pass : options.dump_after) {
+    if (options.dump && pass == passes::kPassNames.front()) {
+      options.dump(pass, ir::ToSource(program.placed()));
+    }
+  }
+}
+
+}  // namespace
+
+struct Executable::State {
+  Program program;
+  std::optional<passes::Compilation> compilation = {};
+  std::optional<runtime::LoadedProgram> loaded = {};
+  std::vector<std::string> symbols = {};
+  double seconds = 0;
+};
+
+absl::StatusOr<Executable> Executable::Build(const Program& program) {
+  const Stopwatch stopwatch;
+  if (program.runs_on_gpu()) LAMINA_RETURN_IF_ERROR(program.gpu().status());
+  auto state = std::make_shared<State>(State{.program = program});
+  if (program.options().backend == Backend::kReference) {
+    DumpPlacement(program);
+  } else {
+    LAMINA_ASSIGN_OR_RETURN(state->compilation, Compile(program));
+    codegen::Source source = codegen::Generate(state->compilation->module);
+    LAMINA_ASSIGN_OR_RETURN(state->loaded, Load(source, program));
+    state->symbols = std::move(source.kernels);
+  }
+  state->seconds = program.parse_seconds() + stopwatch.Seconds();
+  return Executable(std::move(state));
+}
+
+const Program& Executable::program() const { return state_->program; }
+
+const passes::Compilation* Executable::compilation() const {
+  return state_->compilation ? &*state_->compilation : nullptr;
+}
+
+double Executable::compile_seconds() const { return state_->seconds; }
+
+bool Executable::from_cache() const {
+  return state_->loaded && state_->loaded->from_cache();
+}
+
+const std::string& Executable::Symbol(int function) const {
+  return state_->symbols[function];
+}
+
+absl::StatusOr<std::unique_ptr<runtime::Simulation>> Executable::Allocate(
+    const Job& job) const {
+  const ir::Program& placed = program().placed();
+  if (!state_->loaded) return runtime::Interpret(placed, job.bindings);
+  return state_->loaded->Start(
+      job.bindings, {.axes = placed.grid.axes, .threads = job.threads});
+}
+
+}  // namespace lamina::api

@@ -1,0 +1,180 @@
+#include "api/explain.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "api/compile.h"
+#include "api/job.h"
+#include "api/occupancy.h"
+#include "api/program.h"
+#include "api/sizes.h"
+#include "ir/cluster.h"
+#include "ir/index.h"
+#include "ir/kernel.h"
+#include "ir/module.h"
+#include "ir/print.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/stage.h"
+#include "ir/status_macros.h"
+#include "ir/target.h"
+#include "passes/extract/report.h"
+#include "passes/pipeline.h"
+#include "passes/schedule/traffic.h"
+
+namespace lamina::api {
+namespace {
+
+// Each is in its enumerators' order.
+constexpr std::array<std::string_view, 3> kPhaseNames = {"default", "prepare",
+                                                         "step"};
+constexpr std::array<std::string_view, 7> kRoleNames = {
+    "field",        "temporary",   "hoisted", "profile",
+    "point_values", "point_table", "array"};
+
+Explanation::Cluster ExplainCluster(const passes::ClusterReport& report,
+                                    const ir::Program& program) {
+  Explanation::Cluster cluster = {
+      .mode = report.mode,
+      .default_mode = report.is_default,
+      .flipped = report.flipped,
+      .before = report.before,
+      .consumer = ir::ToSourceLines(report.consumer, program)};
+  for (const passes::PassReport& pass : report.passes) {
+    cluster.passes.push_back(
+        {.selector = pass.selector, .notes = pass.notes, .after = pass.after});
+    for (const ir::Temporary& temporary : pass.temporaries) {
+      cluster.passes.back().temporaries.push_back(
+          {.name = temporary.name,
+           .expr = ir::ToSource(temporary.value, program)});
+    }
+  }
+  return cluster;
+}
+
+Explanation::Kernel ExplainKernel(const ir::Function& function,
+                                  const ir::Module& module,
+                                  const Sizes& sizes) {
+  const ir::Kernel& kernel = function.kernel;
+  std::vector<std::string> equations = kernel.fused_description;
+  equations.insert(equations.end(), kernel.stage.description.begin(),
+                   kernel.stage.description.end());
+  // A written plan reaches only the grid kernels and nests of a step.
+  const bool takes_plan = function.phase == ir::Function::Phase::kStep &&
+                          !kernel.plan.subject.value.empty() &&
+                          (kernel.stage.kind == ir::Stage::Kind::kGrid ||
+                           kernel.stage.kind == ir::Stage::Kind::kNest);
+  return {.name = function.name(),
+          .phase = std::string(kPhaseNames[static_cast<int>(function.phase)]),
+          .cluster = kernel.stage.cluster,
+          .equations = std::move(equations),
+          .traffic = passes::PredictTraffic(function, module),
+          .points = sizes.Points(kernel.stage),
+          .plan = takes_plan ? ir::ToSource(kernel.plan) : "",
+          .default_plan = kernel.default_plan};
+}
+
+Explanation::Launch ExplainLaunch(const ir::Function& function,
+                                  ir::KernelResources resources,
+                                  const ir::Target& target,
+                                  const Sizes& sizes) {
+  resources.shared_bytes += static_cast<int>(function.shared_bytes);
+  const auto [x, y, z] = function.threads;
+  double blocks = 1;
+  for (const ir::Index& count : function.blocks) blocks *= sizes.Of(count);
+  return {.resources = resources,
+          .block = function.threads,
+          .threads = x * y * z,
+          .blocks = blocks,
+          .occupancy = PredictOccupancy(target, x * y * z, resources.registers,
+                                        resources.shared_bytes)};
+}
+
+Explanation::Cache ExplainCache(const ir::Cache& cache,
+                                const ir::Function& function,
+                                const Sizes& sizes) {
+  Explanation::Cache explained = {
+      .kernel = function.name(),
+      .decided = cache,
+      .copies = sizes.Of(cache.copies),
+      .fills = sizes.Of(cache.fills),
+      .bytes = cache.elided
+                   ? 0
+                   : sizes.Of(cache.storage.elements) * ir::Bytes(cache.type)};
+  for (const ir::Index& extent : cache.shape) {
+    explained.shape.push_back(sizes.Of(extent));
+  }
+  return explained;
+}
+
+Explanation::Buffer ExplainBuffer(const ir::Allocation& allocation,
+                                  const ir::Program& program,
+                                  const Sizes& sizes) {
+  const ir::Buffer& buffer = allocation.buffer;
+  const ir::Field* field = ir::Find(program.fields, buffer.name);
+  return {.name = buffer.name,
+          .role = std::string(kRoleNames[static_cast<int>(buffer.role)]),
+          .type = buffer.type,
+          .slots = buffer.slots,
+          .in_place = field != nullptr && buffer.slots == field->time_order,
+          .reach = buffer.reach,
+          .bytes = sizes.Of(allocation.storage.elements) *
+                   ir::Bytes(buffer.type) * buffer.slots};
+}
+
+}  // namespace
+
+absl::StatusOr<Explanation> Explain(const Program& program,
+                                    const passes::Compilation& compilation,
+                                    const Job& job) {
+  const ir::Module& module = compilation.module;
+  const ir::Program& placed = module.program;
+  const Sizes sizes(module, job.bindings);
+  std::vector<ir::KernelResources> resources;
+  if (module.target.is_gpu()) {
+    LAMINA_ASSIGN_OR_RETURN(resources, Assemble(module, program));
+  }
+
+  Explanation explanation = {
+      .target = module.target,
+      .dtype = placed.type,
+      .shape = {job.bindings.shape.begin(),
+                job.bindings.shape.begin() + placed.grid.axes},
+      .halo = module.halo};
+  for (const passes::ClusterReport& report : compilation.clusters) {
+    explanation.clusters.push_back(ExplainCluster(report, placed));
+  }
+  for (size_t i = 0; i < module.functions.size(); ++i) {
+    const ir::Function& function = module.functions[i];
+    Explanation::Kernel kernel = ExplainKernel(function, module, sizes);
+    if (module.target.is_gpu()) {
+      kernel.launch =
+          ExplainLaunch(function, resources[i], module.target, sizes);
+    }
+    explanation.scratch_bytes =
+        std::max(explanation.scratch_bytes,
+                 sizes.Of(function.scratch_bytes) * job.threads);
+    if (function.phase != ir::Function::Phase::kStep) {
+      explanation.setup_kernels.push_back(std::move(kernel));
+      continue;
+    }
+    explanation.kernels.push_back(std::move(kernel));
+    for (const ir::Cache& cache : function.kernel.caches) {
+      explanation.caches.push_back(ExplainCache(cache, function, sizes));
+    }
+  }
+  explanation.memory_bytes = explanation.scratch_bytes;
+  for (const ir::Allocation& allocation : module.allocations) {
+    explanation.buffers.push_back(ExplainBuffer(allocation, placed, sizes));
+    explanation.memory_bytes += explanation.buffers.back().bytes;
+  }
+  return explanation;
+}
+
+}  // namespace lamina::api

@@ -1,0 +1,111 @@
+// What the compiler decided, as plain data. Sizes are those of one job.
+#ifndef LAMINA_API_EXPLAIN_H_
+#define LAMINA_API_EXPLAIN_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "api/job.h"
+#include "api/occupancy.h"
+#include "api/program.h"
+#include "ir/kernel.h"
+#include "ir/scalar_type.h"
+#include "ir/stage.h"
+#include "ir/target.h"
+#include "passes/extract/report.h"
+#include "passes/pipeline.h"
+#include "passes/schedule/traffic.h"
+
+namespace lamina::api {
+
+struct Explanation {
+  struct Temporary {
+    std::string name;
+    std::string expr;
+  };
+
+  struct Pass {
+    std::string selector;
+    std::vector<Temporary> temporaries = {};
+    std::vector<std::string> notes = {};
+    passes::Estimate after = {};
+  };
+
+  struct Cluster {
+    std::string mode;
+    bool default_mode = false;
+    bool flipped = false;
+    passes::Estimate before = {};
+    std::vector<Pass> passes = {};
+    std::vector<std::string> consumer = {};
+  };
+
+  struct Launch {
+    ir::KernelResources resources = {};  // With dynamic shared memory too.
+    std::array<int, 3> block = {};
+    int threads = 0;
+    double blocks = 0;
+    Occupancy occupancy = {};
+  };
+
+  struct Kernel {
+    std::string name;
+    std::string phase;  // "step", "prepare" or "default".
+    std::optional<int> cluster = {};
+    std::vector<std::string> equations = {};
+    passes::Traffic traffic = {};
+    double points = 0;
+    std::string plan = {};  // Empty for a kernel that takes no plan.
+    bool default_plan = true;
+    std::optional<Launch> launch = {};  // For CUDA.
+  };
+
+  struct Cache {
+    std::string kernel;
+    ir::Cache decided;
+    std::vector<double> shape = {};
+    double copies = 1;
+    double fills = 1;
+    double bytes = 0;
+  };
+
+  struct Buffer {
+    std::string name;
+    std::string role;
+    ir::ScalarType type = ir::ScalarType::kFloat32;
+    int slots = 1;
+    bool in_place = false;  // The new time level overwrites the oldest.
+    ir::Halo reach = {};
+    double bytes = 0;
+  };
+
+  ir::Target target = {};
+  ir::ScalarType dtype = ir::ScalarType::kFloat32;
+  std::vector<int64_t> shape = {};
+  std::vector<Cluster> clusters = {};
+  std::vector<Kernel> kernels = {};  // Of one step, in order.
+  std::vector<Kernel> setup_kernels = {};
+  std::vector<Cache> caches = {};
+  ir::Halo halo = {};
+  std::vector<Buffer> buffers = {};
+  double scratch_bytes = 0;  // For all the CPU threads.
+  double memory_bytes = 0;
+};
+
+// It needs NVRTC for CUDA, and never a host compiler or a GPU.
+absl::StatusOr<Explanation> Explain(const Program& program,
+                                    const passes::Compilation& compilation,
+                                    const Job& job);
+
+std::string ToText(const Explanation& explanation);
+
+// `FIRST_MAJOR`, `LAST_MAJOR` or the strides, as a plan spells them.
+std::string LayoutText(const ir::Layout& layout);
+
+}  // namespace lamina::api
+
+#endif  // LAMINA_API_EXPLAIN_H_

@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "api/explain.h"
+#include "ir/expr.h"
+#include "ir/kernel.h"
+#include "ir/plan.h"
+#include "ir/scalar_type.h"
+#include "ir/spellings.h"
+#include "ir/stage.h"
+#include "passes/extract/report.h"
+#include "runtime/device.h"
+
+namespace lamina::api {
+namespace {
+
+using runtime::FormatBytes;
+
+std::string Lines(const std::vector<std::string>& lines,
+                  std::string_view prefix) {
+  std::string text;
+  for (const std::string& line : lines) {
+    absl::StrAppend(&text, prefix, line, "\n");
+  }
+  return text;
+}
+
+std::string Names(const std::vector<std::string>& names) {
+  return names.empty() ? "nothing" : absl::StrJoin(names, ", ");
+}
+
+std::string Cost(const passes::Estimate& estimate) {
+  std::string text = absl::StrFormat("%d flops and %d bytes a point",
+                                     estimate.flops, estimate.bytes);
+  if (estimate.resources) {
+    absl::StrAppendFormat(&text, ", %d registers",
+                          estimate.resources->registers);
+  }
+  if (estimate.resources && estimate.resources->spill_bytes > 0) {
+    absl::StrAppendFormat(&text, ", %d bytes spilled",
+                          estimate.resources->spill_bytes);
+  }
+  return text;
+}
+
+std::string Heading(const Explanation& explanation) {
+  const ir::Target& target = explanation.target;
+  std::string text =
+      target.is_gpu()
+          ? absl::StrCat("target: cuda, sm_", target.compute_capability)
+          : absl::StrFormat("target: cpu, %d-bit vectors",
+                            8 * target.vector_bytes);
+  if (!explanation.shape.empty()) {
+    absl::StrAppend(&text, "\ngrid: ", absl::StrJoin(explanation.shape, " x "),
+                    ", ", ir::Name(explanation.dtype));
+  }
+  return text + "\nFlops, bytes and occupancy are predictions.\n";
+}
+
+std::string ClusterText(const Explanation::Cluster& cluster, size_t number) {
+  std::string text = absl::StrFormat(
+      "\ncluster %d: cire-mode '%s'%s%s\n  before extraction: %s\n", number,
+      cluster.mode, cluster.default_mode ? " (the compiler's choice)" : "",
+      cluster.flipped ? ", derivatives flipped" : "", Cost(cluster.before));
+  for (size_t i = 0; i < cluster.passes.size(); ++i) {
+    const Explanation::Pass& pass = cluster.passes[i];
+    absl::StrAppendFormat(&text, "  pass %d, %s: %s\n", i + 1, pass.selector,
+                          Cost(pass.after));
+    for (const auto& [name, expr] : pass.temporaries) {
+      absl::StrAppend(&text, "    ", name, " = ", expr, "\n");
+    }
+    text += Lines(pass.notes, "    note: ");
+  }
+  return absl::StrCat(text, "  consumer:\n", Lines(cluster.consumer, "    "));
+}
+
+std::string LaunchText(const Explanation::Launch& launch) {
+  return absl::StrFormat(
+      "  %d registers, %d bytes spilled, %d of stack, %d of shared memory\n"
+      "  %.0f blocks of %s threads, %d to a multiprocessor: %.0f%% occupancy\n",
+      launch.resources.registers, launch.resources.spill_bytes,
+      launch.resources.stack_bytes, launch.resources.shared_bytes,
+      launch.blocks, absl::StrJoin(launch.block, " x "),
+      launch.occupancy.blocks, 100 * launch.occupancy.share);
+}
+
+std::string CacheText(const Explanation::Cache& cache, bool on_gpu) {
+  const ir::Cache& decided = cache.decided;
+  const auto space = [](ir::MemorySpace location) {
+    return ir::kMemorySpaceNames[static_cast<int>(location)];
+  };
+  std::vector<std::string> facts = {
+      absl::StrCat(space(decided.location), " ", ir::Name(decided.type)),
+      LayoutText(decided.layout)};
+  if (on_gpu) {
+    facts.emplace_back(
+        ir::kCacheStrategyNames[static_cast<int>(decided.strategy)]);
+  }
+  if (decided.elided) facts.emplace_back("elided");
+  if (decided.computed) facts.emplace_back("computed in place");
+  if (decided.rolling) facts.emplace_back("rolling");
+  if (decided.vectorize) facts.emplace_back("vectorized");
+  if (decided.copy == ir::CopyKind::kAsync) facts.emplace_back("asynchronous");
+  if (decided.double_buffer) {
+    facts.push_back(absl::StrCat("double-buffered through ",
+                                 space(decided.double_buffer_location)));
+  }
+  return absl::StrFormat(
+      "  cache %s of %s: block %s at level %d, %.0f held from level %d\n"
+      "    %s, at most %.0f fills; %s\n%s",
+      decided.name, decided.source, absl::StrJoin(cache.shape, " x "),
+      decided.level, cache.copies, decided.trigger_level,
+      FormatBytes(cache.bytes), cache.fills, absl::StrJoin(facts, ", "),
+      Lines(decided.notes, "    note: "));
+}
+
+std::string KernelText(const Explanation::Kernel& kernel,
+                       const Explanation& explanation) {
+  std::string text = absl::StrFormat(
+      "\nkernel %s%s\n%s  reads %s; writes %s\n"
+      "  %.4g flops and %.4g bytes a point, on %.0f points\n",
+      kernel.name,
+      kernel.cluster ? absl::StrCat(", of cluster ", *kernel.cluster) : "",
+      Lines(kernel.equations, "    "), Names(kernel.traffic.reads),
+      Names(kernel.traffic.writes), kernel.traffic.flops, kernel.traffic.bytes,
+      kernel.points);
+  if (kernel.launch) text += LaunchText(*kernel.launch);
+  for (const Explanation::Cache& cache : explanation.caches) {
+    if (cache.kernel != kernel.name) continue;
+    text += CacheText(cache, explanation.target.is_gpu());
+  }
+  // Flush left, so that it can be pasted into the program.
+  if (!kernel.plan.empty()) {
+    absl::StrAppend(&text,
+                    kernel.default_plan ? "# The compiler's own plan.\n"
+                                        : "# The program's plan.\n",
+                    kernel.plan, "\n");
+  }
+  return text;
+}
+
+std::string HaloText(const ir::Halo& halo, size_t axes) {
+  std::vector<std::string> sides;
+  sides.reserve(axes);
+  for (size_t axis = 0; axis < axes; ++axis) {
+    sides.push_back(absl::StrFormat("%s -%d/+%d", ir::kAxisNames[axis],
+                                    halo.before[axis], halo.after[axis]));
+  }
+  return absl::StrJoin(sides, ", ");
+}
+
+std::string StorageText(const Explanation& explanation) {
+  const size_t axes = explanation.shape.size();
+  std::string text = "\nstorage: " + FormatBytes(explanation.memory_bytes);
+  if (axes > 0) text += ", halo " + HaloText(explanation.halo, axes);
+  text += "\n";
+  size_t width = 0;
+  for (const Explanation::Buffer& buffer : explanation.buffers) {
+    width = std::max(width, buffer.name.size());
+  }
+  for (const Explanation::Buffer& buffer : explanation.buffers) {
+    absl::StrAppendFormat(&text, "  %-*s  %-12s %10s", width, buffer.name,
+                          buffer.role, FormatBytes(buffer.bytes));
+    if (buffer.slots > 1) absl::StrAppend(&text, ", ", buffer.slots, " levels");
+    if (buffer.in_place) text += ", updated in place";
+    if (buffer.reach != ir::Halo{}) {
+      text += ", reach " + HaloText(buffer.reach, axes);
+    }
+    text += "\n";
+  }
+  if (explanation.scratch_bytes > 0) {
+    absl::StrAppend(&text, "  and ", FormatBytes(explanation.scratch_bytes),
+                    " for the threads' caches\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string LayoutText(const ir::Layout& layout) {
+  if (layout.kind == ir::Layout::Kind::kStrides) {
+    return absl::StrCat("(", absl::StrJoin(layout.strides, ", "), ")");
+  }
+  return std::string(ir::kLayoutNames[static_cast<int>(layout.kind)]);
+}
+
+std::string ToText(const Explanation& explanation) {
+  std::string text = Heading(explanation);
+  for (size_t i = 0; i < explanation.clusters.size(); ++i) {
+    text += ClusterText(explanation.clusters[i], i);
+  }
+  for (const Explanation::Kernel& kernel : explanation.kernels) {
+    text += KernelText(kernel, explanation);
+  }
+  if (!explanation.setup_kernels.empty()) text += "\nbefore the first step:\n";
+  for (const Explanation::Kernel& kernel : explanation.setup_kernels) {
+    absl::StrAppend(&text, "  ", kernel.name, "\n",
+                    Lines(kernel.equations, "    "));
+  }
+  return text + StorageText(explanation);
+}
+
+}  // namespace lamina::api

@@ -1,0 +1,24 @@
+// Reports as one JSON object each, ending in a newline. Bytes that are not
+// UTF-8 become U+FFFD.
+#ifndef LAMINA_API_JSON_H_
+#define LAMINA_API_JSON_H_
+
+#include <string>
+#include <vector>
+
+#include "api/devices.h"
+#include "api/explain.h"
+#include "api/summary.h"
+
+namespace lamina::api {
+
+std::string ToJson(const Summary& summary);
+std::string ToJson(const Explanation& explanation);
+std::string ToJson(const Devices& devices);
+
+// {"files": [...]}
+std::string FilesToJson(const std::vector<std::string>& paths);
+
+}  // namespace lamina::api
+
+#endif  // LAMINA_API_JSON_H_

@@ -1,0 +1,162 @@
+#include "api/names.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "frontend/suggest.h"
+#include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
+#include "ir/diagnostic.h"
+#include "ir/program.h"
+
+namespace lamina::api {
+namespace {
+
+using Kind = Variable::Kind;
+
+std::string Suggest(std::string_view name,
+                    const std::vector<std::string>& known) {
+  if (known.empty()) return "the program declares none";
+  return frontend::SuggestOrList(name, {known.begin(), known.end()}, "choices");
+}
+
+absl::Status UnknownSuffix(std::string_view spelling, const Variable& variable,
+                           const ir::Program& program) {
+  const std::string& name = variable.name;
+  std::string remedy = absl::StrCat("write '", name, "'");
+  if (variable.kind == Kind::kPointValues) {
+    absl::StrAppend(&remedy, " for its values, or '", name, ".coordinates'");
+  } else if (LevelCount(variable, program) > 1) {
+    absl::StrAppend(&remedy, " for the newest level, or '", name,
+                    ".backward' for the one before");
+  } else if (variable.kind == Kind::kField) {
+    absl::StrAppend(&remedy, ": with time_order=",
+                    program.fields[variable.index].time_order,
+                    " it keeps one level between steps");
+  }
+  return ir::UserError(
+      {}, absl::StrCat("there is no '", spelling, "' to read or write"),
+      remedy);
+}
+
+}  // namespace
+
+absl::StatusOr<Variable> FindVariable(std::string_view spelling,
+                                      const ir::Program& program) {
+  const std::string_view name = spelling.substr(0, spelling.find('.'));
+  std::vector<std::string> known;
+  for (Variable variable : DeclaredVariables(program)) {
+    known.push_back(variable.name);
+    if (variable.name != name) continue;
+    std::string_view suffix = spelling.substr(name.size());
+    if (variable.kind == Kind::kPointValues && suffix == ".coordinates") {
+      variable.kind = Kind::kCoordinates;
+      return variable;
+    }
+    while (absl::ConsumePrefix(&suffix, ".backward")) --variable.level;
+    if (!suffix.empty() || -variable.level >= LevelCount(variable, program)) {
+      return UnknownSuffix(spelling, variable, program);
+    }
+    return variable;
+  }
+  std::string remedy = Suggest(name, known);
+  if (ir::Find(program.parameters, name) != nullptr) {
+    remedy = absl::StrCat("it is a parameter: use --set ", name, "=VALUE");
+  } else if (std::ranges::count(program.lets, name) > 0) {
+    remedy = "a `let` stores nothing: assign it to a field";
+  }
+  return ir::UserError(
+      {}, absl::StrCat("unknown field, array or point set '", name, "'"),
+      remedy);
+}
+
+absl::StatusOr<int> FindParameter(std::string_view name,
+                                  const ir::Program& program) {
+  std::vector<std::string> known;
+  for (const ir::Parameter& parameter : program.parameters) {
+    if (parameter.name == name) return static_cast<int>(known.size());
+    known.push_back(parameter.name);
+  }
+  std::string remedy = Suggest(name, known);
+  if (name == "dt" || name == "steps") {
+    remedy = absl::StrCat("use --", name);
+  } else if (name == "h_x" || name == "h_y" || name == "h_z") {
+    remedy = "use --spacing";
+  } else if (FindVariable(name, program).ok()) {
+    remedy = absl::StrCat("it holds many values: use --in ", name, "=FILE");
+  }
+  return ir::UserError({}, absl::StrCat("unknown parameter '", name, "'"),
+                       remedy);
+}
+
+std::vector<Variable> DeclaredVariables(const ir::Program& program) {
+  // A default reads only earlier declarations of its own kind.
+  std::vector<Variable> variables;
+  const auto add = [&](Kind kind, const auto& declarations) {
+    for (int i = 0; i < declarations.size(); ++i) {
+      variables.push_back({.kind = kind,
+                           .name = declarations[i].name,
+                           .index = i,
+                           .type = kind == Kind::kArray ? program.arrays[i].type
+                                                        : program.type});
+    }
+  };
+  add(Kind::kField, program.fields);
+  add(Kind::kArray, program.arrays);
+  add(Kind::kPointValues, program.points);
+  return variables;
+}
+
+std::vector<Variable> WrittenVariables(const ir::Program& program) {
+  std::set<std::string> names;
+  for (const ir::Statement& statement : program.statements) {
+    if (const auto* equation = std::get_if<ir::Equation>(&statement)) {
+      names.insert(equation->target.name());
+    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
+      names.insert(inject->target.name());
+    } else if (const auto* sample = std::get_if<ir::Sample>(&statement)) {
+      names.insert(sample->points);
+    } else {
+      for (const auto& update : std::get<ir::Nest>(statement).body) {
+        names.insert(update.target.name());
+      }
+    }
+  }
+  std::vector<Variable> variables = DeclaredVariables(program);
+  std::erase_if(variables, [&](const Variable& variable) {
+    return !names.contains(variable.name);
+  });
+  return variables;
+}
+
+int LevelCount(const Variable& variable, const ir::Program& program) {
+  if (variable.kind != Kind::kField) return 1;
+  return std::max(1, program.fields[variable.index].time_order);
+}
+
+std::vector<int64_t> ShapeOf(const Variable& variable,
+                             const ir::Program& program,
+                             const ir::Bindings& bindings) {
+  const int axes = program.grid.axes;
+  if (variable.kind == Kind::kField) {
+    return {bindings.shape.begin(), bindings.shape.begin() + axes};
+  }
+  if (variable.kind == Kind::kArray) {
+    return ir::ArrayShape(program.arrays[variable.index], program, bindings);
+  }
+  const auto points =
+      static_cast<int64_t>(bindings.coordinates[variable.index].size() / axes);
+  if (variable.kind == Kind::kCoordinates) return {points, axes};
+  return {bindings.steps, points};
+}
+
+}  // namespace lamina::api

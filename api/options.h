@@ -1,0 +1,60 @@
+// What a caller chooses. Options decide the compiled code; settings never do.
+#ifndef LAMINA_API_OPTIONS_H_
+#define LAMINA_API_OPTIONS_H_
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ir/scalar_type.h"
+
+namespace lamina::api {
+
+enum class Backend { kCpu, kCuda, kReference };
+inline constexpr std::array<std::string_view, 3> kBackendNames = {"cpu", "cuda",
+                                                                  "reference"};
+
+constexpr std::string_view Name(Backend backend) {
+  return kBackendNames[static_cast<int>(backend)];
+}
+
+struct Options {
+  Backend backend = Backend::kCpu;
+  // Run the CUDA text on the host, perhaps from the last thread to the first.
+  bool emulate = false;
+  bool reverse_order = false;
+  std::string arch = {};  // Empty: that of the GPU, or sm_90 without one.
+
+  std::vector<std::string> cire_modes = {};  // Empty: the program's own.
+  // Keys of `options({...})`, with their values as text.
+  std::vector<std::pair<std::string, std::string>> keys = {};
+  // Of every field, point set and array.
+  std::optional<ir::ScalarType> dtype = {};
+
+  std::optional<int> vector_bytes = {};  // Absent: this processor's.
+  std::vector<std::string> compiler_flags = {};
+
+  // `dump` gets the program as text after each of these passes.
+  std::vector<std::string> dump_after = {};
+  std::function<void(std::string_view pass, const std::string& text)> dump = {};
+};
+
+// Whatever is left empty keeps the value in the program's text.
+struct Settings {
+  std::vector<int64_t> shape = {};
+  std::vector<double> spacing = {};  // One value serves every axis.
+  std::vector<double> origin = {};   // Likewise.
+  std::optional<double> dt = {};
+  std::optional<int64_t> steps = {};
+  std::vector<std::pair<std::string, double>> parameters = {};
+  std::optional<int> threads = {};  // Absent: OMP_NUM_THREADS, or every core.
+};
+
+}  // namespace lamina::api
+
+#endif  // LAMINA_API_OPTIONS_H_

@@ -1,0 +1,109 @@
+#include "api/preflight.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "api/job.h"
+#include "api/names.h"
+#include "api/options.h"
+#include "api/program.h"
+#include "ir/diagnostic.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/status_macros.h"
+#include "runtime/device.h"
+#include "runtime/host/machine.h"
+#include "runtime/interpreter/interpreter.h"
+
+namespace lamina::api {
+namespace {
+
+// Compiled code also needs halos and temporaries, which it checks for itself.
+double LeastBytes(const Program& program, const Job& job) {
+  const ir::Program& placed = program.placed();
+  if (program.options().backend == Backend::kReference) {
+    return runtime::InterpreterBytes(placed, job.bindings);
+  }
+  double total = 0;
+  for (const Variable& variable : DeclaredVariables(placed)) {
+    double bytes = ir::Bytes(variable.type) * LevelCount(variable, placed);
+    for (const int64_t extent : ShapeOf(variable, placed, job.bindings)) {
+      bytes *= static_cast<double>(extent);
+    }
+    total += bytes;
+  }
+  return total;
+}
+
+absl::Status CheckMemory(const Program& program, const Job& job) {
+  int64_t available = runtime::AvailableMemoryBytes();
+  if (program.runs_on_gpu()) {
+    LAMINA_ASSIGN_OR_RETURN(available, (*program.gpu())->FreeBytes());
+  }
+  const double needed = LeastBytes(program, job);
+  if (needed <= static_cast<double>(available)) return absl::OkStatus();
+  return ir::UserError(
+      {},
+      absl::StrCat("the run needs at least ", runtime::FormatBytes(needed),
+                   program.runs_on_gpu() ? " of GPU memory" : " of memory",
+                   ", but only ",
+                   runtime::FormatBytes(static_cast<double>(available)),
+                   " is available"),
+      "use a smaller shape, or fewer points or steps; or stop other programs "
+      "that hold memory");
+}
+
+template <typename Use>
+bool HasUse(const std::string& points, const ir::Program& program) {
+  return std::ranges::any_of(program.statements,
+                             [&](const ir::Statement& statement) {
+                               const Use* use = std::get_if<Use>(&statement);
+                               return use != nullptr && use->points == points;
+                             });
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<absl::Status>> Preflight(const Program& program,
+                                                    const Job& job) {
+  if (program.runs_on_gpu()) LAMINA_RETURN_IF_ERROR(program.gpu().status());
+  const ir::Program& placed = program.placed();
+  std::vector<absl::Status> warnings;
+  for (const Variable& variable : DeclaredVariables(placed)) {
+    if (variable.kind != Variable::Kind::kPointValues) continue;
+    if (HasUse<ir::Inject>(variable.name, placed)) {
+      LAMINA_RETURN_IF_ERROR(
+          CheckHasCoordinates(variable, placed, job, "it cannot be injected"));
+    } else if (HasUse<ir::Sample>(variable.name, placed)) {
+      const absl::Status status =
+          CheckHasCoordinates(variable, placed, job, "it records nothing");
+      if (!status.ok()) warnings.push_back(status);
+    }
+  }
+  LAMINA_RETURN_IF_ERROR(CheckMemory(program, job));
+  return warnings;
+}
+
+absl::Status CheckHasCoordinates(Variable variable, const ir::Program& program,
+                                 const Job& job, std::string_view consequence) {
+  const ir::PointSet* points = ir::Find(program.points, variable.name);
+  variable.kind = Variable::Kind::kCoordinates;
+  if (points == nullptr || !points->at.empty() ||
+      job.InputFor(variable) != nullptr) {
+    return absl::OkStatus();
+  }
+  return ir::UserError(
+      points->where,
+      absl::StrCat("'", points->name, "' has no coordinates, so ", consequence),
+      absl::StrCat("give --in ", points->name, ".coordinates=FILE, or declare ",
+                   "it as `points ", points->name, "(at=[...])`"));
+}
+
+}  // namespace lamina::api

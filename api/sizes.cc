@@ -1,0 +1,87 @@
+#include "api/sizes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
+#include "ir/index.h"
+#include "ir/module.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+
+namespace lamina::api {
+
+Sizes::Sizes(const ir::Module& module, const ir::Bindings& bindings) {
+  const ir::Program& program = module.program;
+  const auto set = [this](const ir::Index& variable, int64_t value) {
+    values_[ir::ToString(variable)] = static_cast<double>(value);
+  };
+  for (size_t i = 0; i < program.parameters.size(); ++i) {
+    values_[program.parameters[i].name] = bindings.parameters[i];
+  }
+  set(ir::StepCount(), bindings.steps);
+  for (size_t i = 0; i < program.points.size(); ++i) {
+    set(ir::PointCount(program.points[i].name),
+        bindings.coordinates[i].size() / program.grid.axes);
+  }
+  for (int axis = 0; axis < program.grid.axes; ++axis) {
+    set(ir::GridSize(axis), bindings.shape[axis]);
+    for (const ir::Region& region : program.regions) {
+      const ir::Range range = ir::RegionRange(region.name, axis);
+      const ir::GridBox box = ir::RegionBox(region.name, program, bindings);
+      set(range.begin, box[axis].begin);
+      set(range.end, box[axis].end);
+    }
+  }
+  for (const ir::Stride& stride : module.strides) {
+    values_[stride.name] = Of(stride.value);
+  }
+}
+
+double Sizes::Of(const ir::Index& index) const {
+  auto sum = static_cast<double>(index.constant());
+  for (const auto& [atom, coefficient] : index.terms()) {
+    sum += static_cast<double>(coefficient) * Of(*atom);
+  }
+  return sum;
+}
+
+double Sizes::Of(const ir::Atom& atom) const {
+  using Kind = ir::Atom::Kind;
+  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+  if (atom.kind == Kind::kVariable) {
+    const auto found = values_.find(atom.name);
+    return found == values_.end() ? kUnknown : found->second;
+  }
+  const double a = Of(atom.operands.front());
+  const double b = Of(atom.operands.back());
+  if (std::isnan(a) || std::isnan(b)) return kUnknown;
+  switch (atom.kind) {
+    case Kind::kMin:
+      return std::min(a, b);
+    case Kind::kMax:
+      return std::max(a, b);
+    case Kind::kFloorDiv:
+      return std::floor(a / b);
+    case Kind::kMod:
+      return a - std::floor(a / b) * b;
+    case Kind::kProduct:
+      return a * b;
+    default:
+      return kUnknown;
+  }
+}
+
+double Sizes::Points(const ir::Stage& stage) const {
+  double points = 1;
+  for (const ir::Dimension& dimension : stage.box) {
+    points *= std::max(Of(dimension.range.size()), 0.0);
+  }
+  return points;
+}
+
+}  // namespace lamina::api

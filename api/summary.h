@@ -1,0 +1,65 @@
+// How fast a run was.
+#ifndef LAMINA_API_SUMMARY_H_
+#define LAMINA_API_SUMMARY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/executable.h"
+#include "api/job.h"
+#include "api/options.h"
+#include "ir/scalar_type.h"
+#include "runtime/simulation.h"
+
+namespace lamina::api {
+
+struct Timing {
+  double setup_seconds = 0;
+  double run_seconds = 0;  // The time loop, without the last finiteness check.
+  std::vector<runtime::KernelTime> kernels = {};
+};
+
+// Measured time over modelled bytes and flops.
+struct Rates {
+  double gb_per_s = 0;
+  double gflop_per_s = 0;
+};
+
+struct KernelSummary {
+  std::string name;
+  double seconds = 0;
+  Rates rates = {};
+};
+
+struct Summary {
+  Backend backend = Backend::kCpu;
+  bool emulated = false;
+  std::string device;
+  int threads = 1;  // On the host.
+  int ranks = 1;
+  std::vector<int64_t> shape = {};
+  int64_t steps = 0;
+  ir::ScalarType dtype = ir::ScalarType::kFloat32;
+  double points = 0;  // Of one step: the grid's, plus every nest's iterations.
+
+  double compile_seconds = 0;
+  double setup_seconds = 0;
+  double run_seconds = 0;
+  double gpts_per_s = 0;
+
+  // The interpreter has none of these.
+  std::optional<bool> cache_warm = {};
+  std::optional<Rates> rates = {};
+  std::vector<KernelSummary> kernels = {};
+};
+
+Summary Summarize(const Executable& executable, const Job& job,
+                  const Timing& timing);
+
+std::string ToText(const Summary& summary);
+
+}  // namespace lamina::api
+
+#endif  // LAMINA_API_SUMMARY_H_

@@ -1,0 +1,97 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+package(default_visibility = ["//tests/driver:__pkg__"])
+
+alias(
+    name = "driver",
+    actual = ":lamina",
+    visibility = ["//visibility:public"],
+)
+
+cc_binary(
+    name = "lamina",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":command_line",
+        ":commands",
+        ":request",
+    ],
+)
+
+cc_library(
+    name = "command_line",
+    srcs = ["command_line.cc"],
+    hdrs = ["command_line.h"],
+    # CLI11 is slow to optimise, and runs once.
+    copts = [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
+    deps = [
+        ":flags",
+        ":request",
+        "@cli11",
+    ],
+)
+
+cc_library(
+    name = "commands",
+    srcs = ["commands.cc"],
+    hdrs = ["commands.h"],
+    deps = [
+        ":held_signals",
+        ":progress_bar",
+        ":request",
+        "//api:compile",
+        "//api:devices",
+        "//api:executable",
+        "//api:execution",
+        "//api:explain",
+        "//api:input",
+        "//api:job",
+        "//api:json",
+        "//api:outputs",
+        "//api:preflight",
+        "//api:program",
+        "//api:summary",
+        "//io:npy",
+        "//io:output_file",
+        "//io:plot",
+        "//io:png",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "flags",
+    srcs = ["flags.cc"],
+    hdrs = ["flags.h"],
+    deps = [
+        ":request",
+        "//api:options",
+        "//ir:target",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "held_signals",
+    hdrs = ["held_signals.h"],
+)
+
+cc_library(
+    name = "progress_bar",
+    srcs = ["progress_bar.cc"],
+    hdrs = ["progress_bar.h"],
+    deps = ["@abseil-cpp//absl/strings:str_format"],
+)
+
+cc_library(
+    name = "request",
+    hdrs = ["request.h"],
+    deps = ["//api:options"],
+)

@@ -1,0 +1,166 @@
+#include "driver/command_line.h"
+
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "driver/flags.h"
+#include "driver/request.h"
+
+namespace lamina::driver {
+namespace {
+
+constexpr int kUsageError = 2;
+constexpr const char* kVersion = "lamina 0.1.0";
+
+constexpr const char* kExamples = R"(Examples:
+  lamina run wave.stencil --out rec=gather.npy --out rec=gather.png
+  lamina explain wave.stencil --target cuda --cire-mode 'x|y|z'
+  lamina compile wave.stencil -o generated
+  lamina plot gather.npy -o gather.png
+
+`lamina COMMAND --help` lists a command's flags. The exit status is 0 for
+success, 2 for a fault in the program, flags or files, and 1 otherwise.)";
+
+constexpr const char* kRunExamples = R"(Examples:
+  lamina run wave.stencil --shape 128,128,128 --steps 200 --set v0=2000
+  lamina run wave.stencil --in m=model.npy --in rec.coordinates=line.npy \
+      --out rec=gather.npy --out u=snapshot.png
+  lamina run wave.stencil --target cuda --json
+
+LAMINA_CACHE_DIR moves the cache of compiled code. CXX picks the compiler.)";
+
+constexpr const char* kExplainExamples = R"(Examples:
+  lamina explain tti.stencil --cire-mode 'x|y|z'
+  lamina explain tti.stencil --target cuda --arch sm_80 --json)";
+
+constexpr const char* kCompileExamples = R"(Examples:
+  lamina compile wave.stencil -o generated --shape 512,512,512
+  lamina compile wave.stencil -o generated --target cuda --arch sm_90)";
+
+constexpr const char* kPlotExamples = R"(Examples:
+  lamina plot gather.npy -o gather.png
+  lamina plot u.npy -o section.png --axis 1 --index 40 --transpose)";
+
+class Parser {
+ public:
+  explicit Parser(Request& request) : request_(request) {
+    app_.set_version_flag("--version", kVersion);
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->enable_footer_formatting(false);
+
+    CLI::App& run = AddProgramCommand(
+        Command::kRun, "run", "Compile a program and run it", kRunExamples);
+    AddFlags(run, {OutputFlag(request)}, "Files");
+
+    CLI::App& explain =
+        AddProgramCommand(Command::kExplain, "explain",
+                          "Show what the compiler decided", kExplainExamples);
+    // Accepted and hidden, so that any `run` command can be explained.
+    AddFlags(explain, {OutputFlag(request)}, "");
+
+    CLI::App& compile = AddProgramCommand(
+        Command::kCompile, "compile",
+        "Write self-contained source and a C header", kCompileExamples);
+    AddPath(compile, "-o,--output", "DIR", "The folder to write them in",
+            request.destination);
+
+    CLI::App& plot = AddCommand(Command::kPlot, "plot",
+                                "Draw a gather or a slice", kPlotExamples);
+    AddPath(plot, "ARRAY", "", "A .npy file", request.file);
+    AddPath(plot, "-o,--output", "PNG", "The picture to write",
+            request.destination);
+    AddFlags(plot, PlotFlags(request), "Picture");
+    plot.add_flag("--transpose", request.transpose,
+                  "Make the last axis run down, as depth does")
+        ->group("Picture");
+
+    AddCommand(Command::kDevice, "device",
+               "Describe the CPU, and measure the GPU's bandwidth", "");
+    app_.footer(kExamples);
+  }
+
+  std::optional<int> Parse(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      return Refuse(fault_.empty() ? error.what() : fault_);
+    }
+    if (!fault_.empty()) return Refuse(fault_);
+    if (!app_.get_subcommands().empty()) return std::nullopt;
+    std::cerr << app_.help();
+    return kUsageError;
+  }
+
+ private:
+  CLI::App& AddCommand(Command command, const char* name, const char* help,
+                       const char* examples) {
+    CLI::App& app = *app_.add_subcommand(name, help);
+    app.footer(examples);
+    app.callback([this, command] { request_.command = command; });
+    app.add_flag("--json", request_.json, "Report as one JSON object");
+    app.add_flag("-q,--quiet", request_.quiet,
+                 "No progress bar and no closing summary");
+    return app;
+  }
+
+  CLI::App& AddProgramCommand(Command command, const char* name,
+                              const char* help, const char* examples) {
+    CLI::App& app = AddCommand(command, name, help, examples);
+    AddPath(app, "FILE", "", "A .stencil program", request_.file);
+    AddFlags(app, CompilerFlags(request_), "Compiler");
+    app.add_flag("--emulate", request_.options.emulate,
+                 "With --target cuda: run the CUDA text on the host, slowly, "
+                 "to check it")
+        ->group("Compiler");
+    AddFlags(app, SettingFlags(request_), "Settings");
+    AddFlags(app, {InputFlag(request_)}, "Files");
+    return app;
+  }
+
+  static void AddPath(CLI::App& app, const char* name, const char* placeholder,
+                      const char* help, std::string& path) {
+    app.add_option(name, path, help)->type_name(placeholder)->required();
+  }
+
+  void AddFlags(CLI::App& app, const std::vector<Flag>& flags,
+                const char* group) {
+    for (const Flag& flag : flags) {
+      const auto take = [this, flag](const std::string& value) {
+        if (flag.take(value) || !fault_.empty()) return;
+        fault_ =
+            flag.name + " takes " + flag.expected + ", not '" + value + "'";
+      };
+      app.add_option_function<std::string>(flag.name, take, flag.help)
+          ->type_name(flag.placeholder)
+          ->group(group)
+          ->trigger_on_parse();
+    }
+  }
+
+  int Refuse(const std::string& cause) const {
+    const std::vector<CLI::App*> chosen = app_.get_subcommands();
+    std::cerr << "error: " << cause << "\nnote: see `lamina "
+              << (chosen.empty() ? "" : chosen.front()->get_name() + " ")
+              << "--help`\n";
+    return kUsageError;
+  }
+
+  Request& request_;
+  CLI::App app_{"Lamina compiles stencils and loop nests for CPUs and GPUs.",
+                "lamina"};
+  std::string fault_;  // The first value that its flag did not take.
+};
+
+}  // namespace
+
+std::optional<int> ParseCommandLine(int argc, const char* const* argv,
+                                    Request& request) {
+  return Parser(request).Parse(argc, argv);
+}
+
+}  // namespace lamina::driver

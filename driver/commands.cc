@@ -1,0 +1,227 @@
+#include "driver/commands.h"
+
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "api/compile.h"
+#include "api/devices.h"
+#include "api/executable.h"
+#include "api/execution.h"
+#include "api/explain.h"
+#include "api/input.h"
+#include "api/job.h"
+#include "api/json.h"
+#include "api/outputs.h"
+#include "api/preflight.h"
+#include "api/program.h"
+#include "api/summary.h"
+#include "driver/held_signals.h"
+#include "driver/progress_bar.h"
+#include "driver/request.h"
+#include "io/npy.h"
+#include "io/output_file.h"
+#include "io/plot.h"
+#include "io/png.h"
+#include "ir/diagnostic.h"
+#include "ir/status_macros.h"
+
+namespace lamina::driver {
+namespace {
+
+// Well past the front end's limit, so it refuses whatever is cut short here.
+constexpr size_t kMostBytesRead = 64 << 20;
+
+absl::StatusOr<std::string> ReadProgram(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1 << 16> block;
+  while (file) {
+    file.read(block.data(), block.size());
+    text.append(block.data(), file.gcount());
+    if (text.size() > kMostBytesRead) return text;
+  }
+  if (file.eof()) return text;
+  return ir::UserError({},
+                       absl::StrCat("cannot read '", path, "': ",
+                                    std::generic_category().message(errno)),
+                       "name a .stencil program");
+}
+
+// Commits only if no signal came while writing. Whatever is not committed is
+// removed before the signal acts.
+absl::Status Save(api::Outputs opened, api::Execution& execution) {
+  const HeldSignals signals;
+  api::Outputs outputs = std::move(opened);
+  LAMINA_RETURN_IF_ERROR(outputs.Write(execution));
+  if (signals.arrived()) return absl::CancelledError("interrupted");
+  return outputs.Commit();
+}
+
+// Each command gives what is to go to standard output.
+class Shell {
+ public:
+  explicit Shell(Request request) : request_(std::move(request)) {
+    request_.options.dump = [](std::string_view pass, const std::string& text) {
+      std::cerr << "# after " << pass << "\n"
+                << text << (text.ends_with('\n') ? "" : "\n");
+    };
+  }
+
+  absl::StatusOr<std::string> Dispatch() {
+    if (request_.command == Command::kPlot) return Plot();
+    if (request_.command == Command::kDevice) return Device();
+
+    LAMINA_ASSIGN_OR_RETURN(text_, ReadProgram(request_.file));
+    LAMINA_ASSIGN_OR_RETURN(const api::Program program,
+                            api::Program::Parse(text_, request_.options));
+    Warn(program.warnings());
+    std::vector<api::Input> inputs;
+    for (const auto& [name, path] : request_.inputs) {
+      LAMINA_ASSIGN_OR_RETURN(api::Input input,
+                              api::Input::FromFile(name, path));
+      inputs.push_back(std::move(input));
+    }
+    LAMINA_ASSIGN_OR_RETURN(const api::Job job,
+                            api::Bind(program, request_.settings, inputs));
+    if (request_.command == Command::kRun) return Run(program, job);
+    if (request_.command == Command::kExplain) return Explain(program, job);
+    return Compile(program, job);
+  }
+
+  void Report(const absl::Status& status, std::string_view severity) const {
+    std::cerr << ir::RenderDiagnostic(status, request_.file, text_, severity)
+              << "\n";
+  }
+
+ private:
+  void Warn(const std::vector<absl::Status>& warnings) const {
+    for (const absl::Status& warning : warnings) Report(warning, "warning");
+  }
+
+  absl::StatusOr<api::Executable> Build(const api::Program& program) const {
+    const ProgressBar bar(!request_.quiet &&
+                          request_.options.dump_after.empty());
+    bar.Show("compiling");
+    return api::Executable::Build(program);
+  }
+
+  absl::StatusOr<std::string> Run(const api::Program& program,
+                                  const api::Job& job) const {
+    LAMINA_ASSIGN_OR_RETURN(api::Outputs outputs,
+                            api::Outputs::Open(request_.outputs, program, job));
+    LAMINA_ASSIGN_OR_RETURN(const std::vector<absl::Status> warnings,
+                            api::Preflight(program, job));
+    Warn(warnings);
+    LAMINA_ASSIGN_OR_RETURN(const api::Executable executable, Build(program));
+    if (executable.compilation() != nullptr) {
+      Warn(executable.compilation()->warnings);
+    }
+
+    const ProgressBar bar(!request_.quiet);
+    bar.Show("setting up");
+    LAMINA_ASSIGN_OR_RETURN(api::Execution execution,
+                            api::Execution::Start(executable, job));
+    const auto observer = [&bar](const api::Progress& progress) {
+      bar.Show(progress.done, progress.steps, progress.seconds);
+      return true;
+    };
+    LAMINA_ASSIGN_OR_RETURN(const api::Summary summary,
+                            execution.Finish(observer));
+    LAMINA_RETURN_IF_ERROR(Save(std::move(outputs), execution));
+
+    if (request_.json) return api::ToJson(summary);
+    if (request_.quiet) return "";
+    std::vector<std::string> paths;
+    paths.reserve(request_.outputs.size());
+    for (const auto& [name, path] : request_.outputs) paths.push_back(path);
+    return api::ToText(summary) + (paths.empty() ? "" : "\n" + Wrote(paths));
+  }
+
+  absl::StatusOr<std::string> Explain(const api::Program& program,
+                                      const api::Job& job) const {
+    LAMINA_ASSIGN_OR_RETURN(const auto compilation, api::Compile(program));
+    Warn(compilation.warnings);
+    LAMINA_ASSIGN_OR_RETURN(const api::Explanation explanation,
+                            api::Explain(program, compilation, job));
+    return request_.json ? api::ToJson(explanation) : api::ToText(explanation);
+  }
+
+  absl::StatusOr<std::string> Compile(const api::Program& program,
+                                      const api::Job& job) const {
+    LAMINA_ASSIGN_OR_RETURN(const auto compilation, api::Compile(program, job));
+    Warn(compilation.warnings);
+    const std::string name = std::filesystem::path(request_.file).stem();
+    const HeldSignals signals;
+    LAMINA_ASSIGN_OR_RETURN(
+        const std::vector<std::string> paths,
+        api::WriteSource(compilation, name, request_.destination));
+    return Wrote(paths);
+  }
+
+  absl::StatusOr<std::string> Plot() const {
+    io::PlotOptions options = {.axis = request_.axis,
+                               .index = request_.index,
+                               .transpose = request_.transpose};
+    options.clip_percentile = request_.clip.value_or(options.clip_percentile);
+    LAMINA_ASSIGN_OR_RETURN(const io::NpyReader array,
+                            io::NpyReader::Open(request_.file));
+    LAMINA_ASSIGN_OR_RETURN(const io::Plot plot,
+                            io::RenderPlot(array, options));
+    if (plot.non_finite_count > 0) {
+      Warn({ir::UserError(
+          {},
+          absl::StrCat(plot.non_finite_count, " values shown are not finite"),
+          "they are drawn in magenta")});
+    }
+    const HeldSignals signals;
+    LAMINA_ASSIGN_OR_RETURN(io::OutputFile file,
+                            io::OutputFile::Open(request_.destination));
+    LAMINA_RETURN_IF_ERROR(io::WritePng(file, plot.image));
+    LAMINA_RETURN_IF_ERROR(file.Commit());
+    return Wrote({request_.destination});
+  }
+
+  absl::StatusOr<std::string> Device() const {
+    LAMINA_ASSIGN_OR_RETURN(const api::Devices devices, api::ProbeDevices());
+    return request_.json ? api::ToJson(devices) : api::ToText(devices);
+  }
+
+  std::string Wrote(const std::vector<std::string>& paths) const {
+    if (request_.json) return api::FilesToJson(paths);
+    if (request_.quiet) return "";
+    return absl::StrCat("wrote ", absl::StrJoin(paths, ", "), "\n");
+  }
+
+  Request request_;
+  std::string text_;
+};
+
+}  // namespace
+
+int Execute(Request request) {
+  Shell shell(std::move(request));
+  const absl::StatusOr<std::string> report = shell.Dispatch();
+  if (!report.ok()) {
+    shell.Report(report.status(), "error");
+    return absl::IsInvalidArgument(report.status()) ? 2 : 1;
+  }
+  if (std::cout << *report << std::flush) return 0;
+  std::cerr << "error: cannot write to standard output\n";
+  return 1;
+}
+
+}  // namespace lamina::driver

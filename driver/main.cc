@@ -1,0 +1,26 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include "driver/command_line.h"
+#include "driver/commands.h"
+#include "driver/request.h"
+
+int main(int argc, char** argv) {
+  // `bazel run` starts a program in a folder of its own.
+  const char* callers_folder = std::getenv("BUILD_WORKING_DIRECTORY");
+  if (callers_folder != nullptr && *callers_folder != '\0' &&
+      chdir(callers_folder) != 0) {
+    std::perror("error: cannot enter BUILD_WORKING_DIRECTORY");
+    return 1;
+  }
+  lamina::driver::Request request;
+  if (const std::optional<int> status =
+          lamina::driver::ParseCommandLine(argc, argv, request)) {
+    return *status;
+  }
+  return lamina::driver::Execute(std::move(request));
+}

@@ -1,0 +1,36 @@
+#include "driver/progress_bar.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+
+#include "absl/strings/str_format.h"
+
+namespace lamina::driver {
+
+ProgressBar::ProgressBar(bool wanted)
+    : visible_(wanted && isatty(STDERR_FILENO) != 0) {}
+
+void ProgressBar::Show(const std::string& line) const {
+  if (!visible_) return;
+  // A line that wrapped could not be redrawn.
+  winsize window = {};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  const size_t room = window.ws_col > 0 ? window.ws_col - 1 : line.size();
+  absl::FPrintF(stderr, "\r%s\033[K", line.substr(0, room));
+}
+
+void ProgressBar::Show(int64_t done, int64_t steps, double seconds) const {
+  constexpr int kWidth = 30;
+  const double share = static_cast<double>(done) / static_cast<double>(steps);
+  Show(absl::StrFormat("[%-*s] %3d%%  step %d of %d, %.0f s left", kWidth,
+                       std::string(static_cast<size_t>(share * kWidth), '='),
+                       static_cast<int>(100 * share), done, steps,
+                       seconds * (1 - share) / share));
+}
+
+}  // namespace lamina::driver

@@ -1,0 +1,39 @@
+// What the command line asks for.
+#ifndef LAMINA_DRIVER_REQUEST_H_
+#define LAMINA_DRIVER_REQUEST_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "api/options.h"
+
+namespace lamina::driver {
+
+enum class Command { kRun, kExplain, kCompile, kPlot, kDevice };
+
+struct Request {
+  Command command = Command::kRun;
+  std::string file;         // The program, or the array to plot.
+  std::string destination;  // What -o names.
+  bool json = false;
+  bool quiet = false;
+
+  api::Options options;
+  api::Settings settings;
+  // Names and paths.
+  std::vector<std::pair<std::string, std::string>> inputs;
+  std::vector<std::pair<std::string, std::string>> outputs;
+
+  // For `plot`.
+  std::optional<int> axis;
+  std::optional<int64_t> index;
+  std::optional<double> clip;
+  bool transpose = false;
+};
+
+}  // namespace lamina::driver
+
+#endif  // LAMINA_DRIVER_REQUEST_H_
