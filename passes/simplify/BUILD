@@ -69,12 +69,6 @@ cc_library(
 )
 
 cc_library(
-    name = "closure",
-    srcs = ["closure.cc"],
-    hdrs = ["closure.h"],
-)
-
-cc_library(
     name = "regroup",
     srcs = ["regroup.cc"],
     hdrs = ["regroup.h"],
@@ -125,11 +119,11 @@ cc_library(
     srcs = ["choose_stored.cc"],
     hdrs = ["choose_stored.h"],
     deps = [
-        ":closure",
         ":count",
         ":expand_stencils",
         ":outermost",
         ":variation",
         "//ir:expr",
+        "//passes/extract:min_cut",
     ],
 )

@@ -1,7 +1,6 @@
 #include "passes/simplify/choose_stored.h"
 
 #include <cstdint>
-#include <functional>
 #include <iterator>
 #include <map>
 #include <optional>
@@ -9,7 +8,7 @@
 
 #include "ir/expr.h"
 #include "ir/traverse.h"
-#include "passes/simplify/closure.h"
+#include "passes/extract/min_cut.h"
 #include "passes/simplify/count.h"
 #include "passes/simplify/expand_stencils.h"
 #include "passes/simplify/outermost.h"
@@ -71,67 +70,89 @@ class Centering {
 int64_t OperationCost(Expr e, const StorageCosts& costs) {
   const Op op = e.op();
   if (IsTranscendental(op)) return kTranscendental;
-  if (!costs.repeated || op == Op::kNegate) return 0;
+  if (op == Op::kNegate) return 0;
   if (op == Op::kDivide || op == Op::kSqrt) return costs.division * kOperation;
   if (op == Op::kStencil) return std::ssize(e.stencil().weights) * kOperation;
   return kOperation;
 }
 
-// Each fixed node is two items of a closure problem: that its value is needed,
-// and that it is computed. A node that is needed but not computed is streamed.
-class StorageProblem {
- public:
-  StorageProblem(const std::vector<Expr>& roots, const StorageCosts& costs,
-                 Variations& variations, Centering& centering,
-                 const std::function<bool(Expr)>& is_profile)
-      : centering_(centering) {
-    const ir::ExprMap<int> copies = *CountCopies(roots);
-    std::vector<Expr> always_needed = roots;
-    for (const Expr e : ir::PostOrder(roots)) {
-      if (!variations.Of(e).coefficient()) {
-        always_needed.insert(always_needed.end(), e.operands().begin(),
-                             e.operands().end());
-        continue;
-      }
-      const auto [entry, added] =
-          needed_.emplace(centering.Center(e), static_cast<int>(costs_.size()));
-      const int needed = entry->second;
-      const int computed = needed + 1;
-      const int64_t operation = OperationCost(e, costs);
-      if (added && e.operands().empty()) {
-        const bool streamed = costs.repeated && !is_profile(e);
-        costs_.insert(costs_.end(),
-                      {streamed ? costs.stream * kOperation : 0, 0});
-      } else if (added) {
-        const int64_t stored = costs.stream * kOperation + kNewArray +
-                               (costs.repeated ? 0 : operation);
-        costs_.insert(costs_.end(), {stored, -stored});
-        requirements_.emplace_back(computed, needed);
-        for (const Expr operand : e.operands()) {
-          if (!variations.Of(operand).coefficient()) continue;
-          requirements_.emplace_back(computed, Needed(operand));
-        }
-      }
-      if (!e.operands().empty()) costs_[computed] += operation * copies.at(e);
-    }
-    // What is needed whatever the choice costs nothing more for being needed.
-    for (const Expr e : always_needed) {
-      if (variations.Of(e).coefficient()) costs_[Needed(e)] = 0;
-    }
-    chosen_ = CheapestClosure(costs_, requirements_);
-  }
-
-  bool IsComputed(Expr e) { return chosen_[Needed(e) + 1]; }
-
- private:
-  int Needed(Expr e) { return needed_.at(centering_.Center(e)); }
-
-  Centering& centering_;
-  ir::ExprMap<int> needed_;
-  std::vector<int64_t> costs_;
-  std::vector<Requirement> requirements_;
-  std::vector<bool> chosen_;
+// The distinct fixed nodes of some expressions, centred, operands first.
+struct FixedNodes {
+  std::vector<Expr> nodes;
+  ir::ExprMap<int64_t> copies;  // After expansion, if nothing is stored.
+  ir::ExprSet always_needed;    // The roots, and what the other nodes use.
 };
+
+FixedNodes FindFixedNodes(const std::vector<Expr>& roots,
+                          Variations& variations, Centering& centering) {
+  const ir::ExprMap<int> copies = *CountCopies(roots);
+  FixedNodes fixed;
+  std::vector<Expr> used = roots;
+  for (const Expr e : ir::PostOrder(roots)) {
+    if (!variations.Of(e).coefficient()) {
+      used.insert(used.end(), e.operands().begin(), e.operands().end());
+      continue;
+    }
+    const auto [entry, added] = fixed.copies.try_emplace(centering.Center(e));
+    if (added) fixed.nodes.push_back(entry->first);
+    entry->second += copies.at(e);
+  }
+  for (const Expr e : used) {
+    if (variations.Of(e).coefficient()) {
+      fixed.always_needed.insert(centering.Center(e));
+    }
+  }
+  return fixed;
+}
+
+ir::ExprSet RepeatedTranscendentals(const FixedNodes& fixed) {
+  ir::ExprSet repeated;
+  for (const Expr e : fixed.nodes) {
+    if (IsTranscendental(e.op()) && fixed.copies.at(e) > 1) repeated.insert(e);
+  }
+  return repeated;
+}
+
+// The nodes that the cheapest choice does not compute. Each node is two
+// vertices, on the source's side if its value is needed and if it is computed.
+// The cut pays for a stream where a node is needed but not computed.
+ir::ExprSet NotWorthComputing(const FixedNodes& fixed, int axes,
+                              const StorageCosts& costs, Centering& centering) {
+  constexpr int kSource = 0;
+  constexpr int kSink = 1;
+  int vertices = 2;
+  ir::ExprMap<int> needed_vertex;
+  std::vector<FlowEdge> edges;
+  for (const Expr e : fixed.nodes) {
+    const int needed = needed_vertex[e] = vertices++;
+    const int computed = vertices++;
+    if (fixed.always_needed.contains(e)) {
+      edges.push_back({kSource, needed, kUncuttable});
+    }
+    const int64_t stream = costs.stream * kOperation;
+    if (e.operands().empty()) {
+      // A profile is too small to count as a stream.
+      if (e.subscripts().size() == axes)
+        edges.push_back({needed, kSink, stream});
+      continue;
+    }
+    edges.push_back({needed, computed, stream + kNewArray});
+    edges.push_back(
+        {computed, kSink, OperationCost(e, costs) * fixed.copies.at(e)});
+    for (const Expr operand : e.operands()) {
+      const auto found = needed_vertex.find(centering.Center(operand));
+      if (found == needed_vertex.end()) continue;
+      edges.push_back({computed, found->second, kUncuttable});
+    }
+  }
+  const std::vector<bool> chosen = MinCut(vertices, edges, kSource, kSink);
+  ir::ExprSet stored;
+  for (const Expr e : fixed.nodes) {
+    if (!e.operands().empty() && !chosen[needed_vertex[e] + 1])
+      stored.insert(e);
+  }
+  return stored;
+}
 
 }  // namespace
 
@@ -140,17 +161,15 @@ std::vector<Expr> StoreInvariants(std::vector<Expr> roots, int axes,
                                   Variations& variations,
                                   const StoreFunction& store) {
   Centering centering(axes);
-  // A profile is too small to count as a stream.
-  StorageProblem problem(
-      roots, costs, variations, centering,
-      [axes](Expr read) { return read.subscripts().size() < axes; });
+  const FixedNodes fixed = FindFixedNodes(roots, variations, centering);
+  const ir::ExprSet stored =
+      costs.repeated ? NotWorthComputing(fixed, axes, costs, centering)
+                     : RepeatedTranscendentals(fixed);
   OutermostRewriter replace([&](Expr e) -> std::optional<Expr> {
-    if (e.operands().empty() || !variations.Of(e).coefficient() ||
-        problem.IsComputed(e)) {
-      return std::nullopt;
-    }
-    return ir::GridRead(store(centering.Center(e)), 0, axes,
-                        centering.Anchor(e));
+    if (!variations.Of(e).coefficient()) return std::nullopt;
+    const Expr centered = centering.Center(e);
+    if (!stored.contains(centered)) return std::nullopt;
+    return ir::GridRead(store(centered), 0, axes, centering.Anchor(e));
   });
   for (Expr& root : roots) root = replace(root);
   return roots;
