@@ -97,7 +97,9 @@ Placer::Result Placer::Compute(const Term& term, const Site& site) {
     case Term::Kind::kValue:
       return term.value;
     case Term::Kind::kTime:
-      return ir::Time() + ir::Constant(site.level) * ir::TimeStep();
+      return ir::Make(
+          site.level < 0 ? Op::kSubtract : Op::kAdd,
+          {ir::Time(), ir::Constant(std::abs(site.level)) * ir::TimeStep()});
     case Term::Kind::kCoordinate:
       return ir::Coordinate(term.number, site.location[term.number],
                             site.offset[term.number]);

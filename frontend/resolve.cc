@@ -70,8 +70,9 @@ Result Name(const Syntax& node, Scope& scope) {
   Terms& terms = scope.terms();
   switch (meaning->kind) {
     case Meaning::Kind::kLet:
-    case Meaning::Kind::kIndex:
       return meaning->term;
+    case Meaning::Kind::kIndex:
+      return terms.Value(meaning->term->value, kUsesIndex, node.where);
     case Meaning::Kind::kParameter:
       return terms.Value(ir::Symbol(node.text), kUsesParameter, node.where);
     case Meaning::Kind::kPoints:

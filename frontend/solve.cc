@@ -25,15 +25,22 @@ struct Linear {
   Expr rest;
 };
 
-// Subtracts, but keeps a double negative out of the result.
-Expr Minus(Expr a, Expr b) {
-  if (b.op() == Op::kNegate) return a + b.operand(0);
-  return a - b;
+// The arithmetic below moves minus signs outward, where most of them cancel.
+bool IsNegated(Expr e) {
+  return e.op() == Op::kNegate || (e.IsConstant() && e.value() < 0);
 }
 
+Expr Unsigned(Expr e) { return IsNegated(e) ? -e : e; }
+
 Expr Plus(Expr a, Expr b) {
-  if (b.op() == Op::kNegate) return a - b.operand(0);
-  return a + b;
+  if (!IsNegated(a)) return IsNegated(b) ? a - Unsigned(b) : a + b;
+  return IsNegated(b) ? -(Unsigned(a) + Unsigned(b)) : b - Unsigned(a);
+}
+
+// A product or a quotient.
+Expr Scale(Op op, Expr a, Expr b) {
+  const Expr size = ir::Make(op, {Unsigned(a), Unsigned(b)});
+  return IsNegated(a) == IsNegated(b) ? size : -size;
 }
 
 // `e` as a linear form, given those of the nodes that hold the target.
@@ -48,17 +55,19 @@ std::optional<Linear> Combine(Expr e, const ir::ExprMap<Linear>& forms) {
     case Op::kAdd:
       return Linear{Plus(a.slope, b.slope), Plus(a.rest, b.rest)};
     case Op::kSubtract:
-      return Linear{Minus(a.slope, b.slope), Minus(a.rest, b.rest)};
+      return Linear{Plus(a.slope, -b.slope), Plus(a.rest, -b.rest)};
     case Op::kNegate:
       return Linear{-a.slope, -a.rest};
     case Op::kMultiply:
-      if (!holds(0))
-        return Linear{e.operand(0) * b.slope, e.operand(0) * b.rest};
-      if (holds(1)) return std::nullopt;
-      return Linear{a.slope * e.operand(1), a.rest * e.operand(1)};
+      if (!holds(0)) {
+        return Linear{Scale(e.op(), e.operand(0), b.slope),
+                      Scale(e.op(), e.operand(0), b.rest)};
+      }
+      [[fallthrough]];
     case Op::kDivide:
       if (holds(1)) return std::nullopt;
-      return Linear{a.slope / e.operand(1), a.rest / e.operand(1)};
+      return Linear{Scale(e.op(), a.slope, e.operand(1)),
+                    Scale(e.op(), a.rest, e.operand(1))};
     case Op::kSelect:
       if (holds(0)) return std::nullopt;
       return Linear{
@@ -110,7 +119,7 @@ absl::StatusOr<Expr> Solve(const std::vector<Expr>& nodes, Expr target,
         where, absl::StrCat("the equation does not depend on ", name()),
         "add a term that holds it, such as a time derivative");
   }
-  return root->second.rest / root->second.slope;
+  return Scale(Op::kDivide, root->second.rest, root->second.slope);
 }
 
 }  // namespace lamina::frontend

@@ -12,7 +12,7 @@ namespace lamina::frontend {
 // The value of the read `target` that makes an expression zero. `nodes` is the
 // expression's ir::PostOrder. No product is expanded.
 //
-//   m*(u.forward - u)/dt - f   --->   (m*u/dt + f)/(m/dt)
+//   m*(u.forward - u)/dt - f   --->   (m*(u/dt) + f)/(m*(1/dt))
 absl::StatusOr<ir::Expr> Solve(const std::vector<ir::Expr>& nodes,
                                ir::Expr target, ir::Location where);
 

@@ -53,8 +53,11 @@ std::string RenderDiagnostic(const absl::Status& status, std::string_view file,
 
   const size_t offset = std::min<size_t>(where.offset, text.size());
   std::string_view before = text.substr(0, offset);
-  const auto line = std::ranges::count(before, '\n') + 1;
-  before.remove_prefix(before.rfind('\n') + 1);
+  int line = 1;
+  for (size_t i = 0; i < offset; ++i) {
+    line += text[i] == '\n' || (text[i] == '\r' && text.substr(i, 2) != "\r\n");
+  }
+  before.remove_prefix(before.find_last_of("\r\n") + 1);
   if (before.starts_with("\xef\xbb\xbf")) before.remove_prefix(3);
   const size_t column = Characters(before) + 1;
   std::string_view after = text.substr(offset);
