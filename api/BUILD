@@ -311,7 +311,9 @@ cc_library(
         "//ir:program",
         "//ir:stage",
         "//ir:statement",
+        "//ir:target",
         "//ir/analysis:evaluate",
+        "//passes/schedule:traffic",
     ],
 )
 

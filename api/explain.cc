@@ -26,7 +26,6 @@
 #include "ir/target.h"
 #include "passes/extract/report.h"
 #include "passes/pipeline.h"
-#include "passes/schedule/traffic.h"
 
 namespace lamina::api {
 namespace {
@@ -59,7 +58,6 @@ Explanation::Cluster ExplainCluster(const passes::ClusterReport& report,
 }
 
 Explanation::Kernel ExplainKernel(const ir::Function& function,
-                                  const ir::Module& module,
                                   const Sizes& sizes) {
   const ir::Kernel& kernel = function.kernel;
   std::vector<std::string> equations = kernel.fused_description;
@@ -74,7 +72,7 @@ Explanation::Kernel ExplainKernel(const ir::Function& function,
           .phase = std::string(kPhaseNames[static_cast<int>(function.phase)]),
           .cluster = kernel.stage.cluster,
           .equations = std::move(equations),
-          .traffic = passes::PredictTraffic(function, module),
+          .traffic = sizes.Traffic(function),
           .points = sizes.Points(kernel.stage),
           .plan = takes_plan ? ir::ToSource(kernel.plan) : "",
           .default_plan = kernel.default_plan};
@@ -152,7 +150,7 @@ absl::StatusOr<Explanation> Explain(const Program& program,
   }
   for (size_t i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
-    Explanation::Kernel kernel = ExplainKernel(function, module, sizes);
+    Explanation::Kernel kernel = ExplainKernel(function, sizes);
     if (module.target.is_gpu()) {
       kernel.launch =
           ExplainLaunch(function, resources[i], module.target, sizes);

@@ -11,11 +11,14 @@
 #include "ir/index.h"
 #include "ir/module.h"
 #include "ir/program.h"
+#include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "passes/schedule/traffic.h"
 
 namespace lamina::api {
 
-Sizes::Sizes(const ir::Module& module, const ir::Bindings& bindings) {
+Sizes::Sizes(const ir::Module& module, const ir::Bindings& bindings)
+    : module_(module) {
   const ir::Program& program = module.program;
   const auto set = [this](const ir::Index& variable, int64_t value) {
     values_[ir::ToString(variable)] = static_cast<double>(value);
@@ -82,6 +85,22 @@ double Sizes::Points(const ir::Stage& stage) const {
     points *= std::max(Of(dimension.range.size()), 0.0);
   }
   return points;
+}
+
+passes::Traffic Sizes::Traffic(const ir::Function& function) const {
+  passes::Traffic traffic = passes::PredictTraffic(function, module_);
+  const ir::Stage& stage = function.kernel.stage;
+  const double points = Points(stage);
+  if (stage.kind != ir::Stage::Kind::kNest || points == 0) return traffic;
+  traffic.bytes = 0;
+  for (const ir::Allocation& allocation : module_.allocations) {
+    const ir::Buffer& buffer = allocation.buffer;
+    const auto streams = std::ranges::count(traffic.reads, buffer.name) +
+                         std::ranges::count(traffic.writes, buffer.name);
+    traffic.bytes += static_cast<double>(streams * ir::Bytes(buffer.type)) *
+                     std::min(1.0, Of(allocation.storage.elements) / points);
+  }
+  return traffic;
 }
 
 }  // namespace lamina::api

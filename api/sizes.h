@@ -10,12 +10,14 @@
 #include "ir/index.h"
 #include "ir/module.h"
 #include "ir/stage.h"
+#include "passes/schedule/traffic.h"
 
 namespace lamina::api {
 
 // Results are doubles, since a size that nothing allocates may be absurd.
 class Sizes {
  public:
+  // `module` must outlive it.
   Sizes(const ir::Module& module, const ir::Bindings& bindings);
 
   // NaN for an index that depends on a loop or a table.
@@ -24,9 +26,13 @@ class Sizes {
   // How many points a stage's box has.
   double Points(const ir::Stage& stage) const;
 
+  // passes::PredictTraffic, which now knows how large a nest's arrays are.
+  passes::Traffic Traffic(const ir::Function& function) const;
+
  private:
   double Of(const ir::Atom& atom) const;
 
+  const ir::Module& module_;
   std::map<std::string, double, std::less<>> values_;
 };
 

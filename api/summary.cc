@@ -60,7 +60,7 @@ void AddKernels(const Executable& executable, const Job& job,
   for (int i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
     if (function.phase != ir::Function::Phase::kStep) continue;
-    const passes::Traffic traffic = passes::PredictTraffic(function, module);
+    const passes::Traffic traffic = sizes.Traffic(function);
     const double points = sizes.Points(function.kernel.stage) *
                           static_cast<double>(summary.steps);
     const auto timed = std::ranges::find(timing.kernels, executable.Symbol(i),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdio>
 #include <string>
 
 #include "absl/status/status.h"
@@ -15,6 +14,7 @@
 #include "api/summary.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "re2/re2.h"
 #include "tests/api/support.h"
 #include "tests/support/run.h"
 
@@ -90,12 +90,10 @@ TEST_P(OnEveryTarget, NamesTheStepsBetweenWhichAFieldOverflowed) {
           GetParam())
           .status();
   ASSERT_THAT(status, IsRefusal("field 'u'", "--dt"));
-  const std::string message(status.message());
   int first = 0;
   int last = 0;
-  ASSERT_EQ(std::sscanf(message.c_str() + message.find("steps"),
-                        "steps %d and %d", &first, &last),
-            2);
+  ASSERT_TRUE(RE2::PartialMatch(status.message(), R"(steps (\d+) and (\d+))",
+                                &first, &last));
   EXPECT_LT(first, 128);
   EXPECT_GE(last, 128);
 }

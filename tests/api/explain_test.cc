@@ -65,6 +65,8 @@ TEST(Explain, GivesACachesBlockForRunTimeSizes) {
   EXPECT_THAT(explanation.caches.at(0).shape, ElementsAre(2, 77));
   EXPECT_EQ(explanation.caches.at(0).kernel, explanation.kernels.at(0).name);
   EXPECT_FALSE(explanation.kernels.at(0).default_plan);
+  EXPECT_NEAR(explanation.kernels.at(0).traffic.bytes * 4 * 77,
+              sizeof(float) * (4 * 77 + 77 + 2 * 4), 1e-6);
   EXPECT_THAT(explanation.kernels.at(0).traffic.reads,
               UnorderedElementsAre("A", "b", "c"));
 }
