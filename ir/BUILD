@@ -191,3 +191,18 @@ cc_library(
         "@abseil-cpp//absl/strings:str_format",
     ],
 )
+
+cc_library(
+    name = "print_statements",
+    srcs = ["print_statements.cc"],
+    hdrs = ["print_statements.h"],
+    deps = [
+        ":expr",
+        ":index",
+        ":print",
+        ":program",
+        ":statement",
+        ":target",
+        "@abseil-cpp//absl/strings",
+    ],
+)

@@ -7,24 +7,34 @@
 #include <string>
 #include <vector>
 
+#include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/loop.h"
 #include "ir/plan.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "ir/target.h"
 
 namespace lamina::ir {
+
+// How many elements the target's widest load or store moves.
+inline int VectorLanes(const Target& target, ScalarType type) {
+  return (target.is_gpu() ? 16 : target.vector_bytes) / Bytes(type);
+}
 
 // Loops around assignments, which are written in the loops' indices.
 struct Sweep {
   std::vector<Loop> loops = {};
   std::vector<Assignment> outputs = {};
+  ScalarType type = ScalarType::kFloat32;  // Of its arithmetic.
+  int lanes = 1;  // The width at which its vector loop runs.
   // The assignments run one after another, and not all loads before any store.
   bool sequential = false;
   // Rows have room for a whole vector at either end, so loads need no mask.
   bool padded = false;
   // If the last dimension starts early, to be aligned: where it really starts.
   std::optional<Index> first_stored = {};
+  std::vector<Expr> prefetches = {};  // Reads that later iterations will make.
 };
 
 // Maps subscripts to positions in memory:
@@ -96,8 +106,11 @@ struct Kernel {
   Plan plan = {};
   bool default_plan = true;
   Sweep sweep = {};  // Its accesses go to the caches.
-  int lanes = 1;     // Of its vector loop.
   std::vector<Cache> caches = {};
+  // If it is distributed: what runs, one after another, in place of the
+  // sweep's innermost loops.
+  std::vector<Sweep> parts = {};
+  int min_blocks = 1;  // That must fit on one GPU multiprocessor.
   // The equations of the temporaries that it computes into caches.
   std::vector<std::string> fused_description = {};
 };

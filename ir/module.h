@@ -52,14 +52,13 @@ struct Function {
   std::vector<std::string> integers = {};
   std::vector<std::string> scalars = {};
 
-  Condition runs_if = {};  // Its box is not empty.
-  Index work = 0;          // About how many operations one run takes.
+  Condition runs_if = {};  // For each dimension: its begin, less than its end.
+  int64_t work = 0;        // About how many operations one point takes.
 
   Index scratch_bytes = 0;  // For each CPU thread.
 
   std::array<Index, 3> blocks = {1, 1, 1};
   std::array<int, 3> threads = {1, 1, 1};
-  int min_blocks = 1;  // For each multiprocessor.
   int64_t shared_bytes = 0;
 
   const std::string& name() const { return kernel.stage.name; }

@@ -17,6 +17,8 @@ class NameSupply {
   // The next free one of prefix0, prefix1, ...
   std::string Next(const std::string& prefix);
 
+  const std::set<std::string>& declared() const { return declared_; }
+
  private:
   std::set<std::string> declared_;
   std::map<std::string, int> counters_;

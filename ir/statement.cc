@@ -21,6 +21,14 @@ Index GpuIndex(GpuAxis axis) {
   return Index::Variable(kNames[static_cast<int>(axis)]);
 }
 
+Index LaneNumber() { return Index::Variable(".lane"); }
+
+Index LaneStride(const Index& position, const Lanes& lanes) {
+  return Substitute(position, {{lanes.index, Index::Variable(lanes.index) + 1},
+                               {ToString(LaneNumber()), LaneNumber() + 1}}) -
+         position;
+}
+
 void Append(Block& block, Block more) {
   block.insert(block.end(), std::make_move_iterator(more.begin()),
                std::make_move_iterator(more.end()));

@@ -123,6 +123,11 @@ struct Stmt {
 // The variable that holds a GPU block's or thread's number.
 Index GpuIndex(GpuAxis axis);
 
+// Inside Lanes: the variable that runs from 0, and the step that `position`
+// takes from one lane to the next.
+Index LaneNumber();
+Index LaneStride(const Index& position, const Lanes& lanes);
+
 void Append(Block& block, Block more);
 
 // `body` under the parts of `condition` that are not always true.

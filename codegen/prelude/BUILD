@@ -11,3 +11,28 @@ cc_embedded_text(
     namespace = "lamina::codegen",
     symbol = "kDeviceOpsText",
 )
+
+# The parts of generated source that are the same for every program.
+PRELUDES = {
+    "cpu": "kCpuText",
+    "gpu_memory": "kGpuMemoryText",
+    "gpu_vector": "kGpuVectorText",
+    "host_cpu": "kHostCpuText",
+    "host_gpu": "kHostGpuText",
+    "host_math": "kHostMathText",
+    "host_program": "kHostProgramText",
+    "host_state": "kHostStateText",
+    "lanes": "kLanesText",
+    "narrow_types": "kNarrowTypesText",
+    "scalars": "kScalarsText",
+}
+
+[
+    cc_embedded_text(
+        name = name + "_text",
+        src = name + ".inc",
+        namespace = "lamina::codegen",
+        symbol = symbol,
+    )
+    for name, symbol in PRELUDES.items()
+]

@@ -1,0 +1,83 @@
+template <typename T, int kLanes>
+struct vector_of {
+  typedef T type __attribute__((vector_size(kLanes * sizeof(T))));
+};
+template <typename T, int kLanes>
+using vector = typename vector_of<T, kLanes>::type;
+
+template <typename V, typename T>
+LAMINA_INLINE V load(const T* p) {
+  V v;
+  __builtin_memcpy(&v, p, sizeof v);
+  return v;
+}
+
+template <typename V, typename T>
+LAMINA_INLINE void store(T* p, V v) { __builtin_memcpy(p, &v, sizeof v); }
+
+// Partial vectors are rare, so they stay out of the way of the loop.
+template <typename V, typename T>
+__attribute__((noinline, cold)) V load_part(const T* p, i64 first, i64 last) {
+  return gather<V>(p, 1, first, last);
+}
+template <typename V, typename T>
+LAMINA_INLINE void store_part(T* p, V v, i64 first, i64 last) {
+  T values[lanes_of<V>];
+  store(values, v);
+  for (i64 i = imax(first, 0); i < imin(last, lanes_of<V>); ++i) ((volatile T*)p)[i] = values[i];
+}
+
+#ifdef __AVX512F__
+LAMINA_INLINE unsigned lane_mask(i64 first, i64 last) {
+  return (~0u << imin(imax(first, 0), 16)) & ~(~0u << imin(imax(last, 0), 16));
+}
+template <>
+LAMINA_INLINE void store_part(float* p, vector<float, 16> v, i64 first, i64 last) {
+  __builtin_ia32_storeups512_mask(p, v, lane_mask(first, last));
+}
+template <>
+LAMINA_INLINE void store_part(double* p, vector<double, 8> v, i64 first, i64 last) {
+  __builtin_ia32_storeupd512_mask(p, v, lane_mask(first, last));
+}
+#endif
+
+template <typename V, typename T>
+LAMINA_INLINE V load(const T* p, i64 first, i64 last) {
+  if (__builtin_expect(first <= 0 && last >= lanes_of<V>, 1)) return load<V>(p);
+  return load_part<V>(p, first, last);
+}
+
+template <typename V, typename T>
+LAMINA_INLINE void store(T* p, V v, i64 first, i64 last) {
+  if (__builtin_expect(first <= 0 && last >= lanes_of<V>, 1)) return store(p, v);
+  store_part(p, v, first, last);
+}
+
+LAMINA_INLINE void lamina_prefetch(const void* p) { __builtin_prefetch(p, 0, 2); }
+
+// Denormals are slow, and a wave's front is full of them. This flushes them to
+// zero on one thread, and gives the caller's mode back.
+struct flush_denormals {
+#if defined(__SSE__)
+  const unsigned saved = __builtin_ia32_stmxcsr();
+  flush_denormals() { __builtin_ia32_ldmxcsr(saved | 0x8040); }
+  ~flush_denormals() { __builtin_ia32_ldmxcsr(saved); }
+#elif defined(__aarch64__)
+  unsigned long saved;
+  flush_denormals() {
+    __asm__ volatile("mrs %0, fpcr" : "=r"(saved));
+    __asm__ volatile("msr fpcr, %0" : : "r"(saved | 1ul << 24));
+  }
+  ~flush_denormals() { __asm__ volatile("msr fpcr, %0" : : "r"(saved)); }
+#else
+  flush_denormals() {}
+#endif
+};
+
+// The threads that run a kernel, and each one's scratch memory.
+struct thread_team {
+  int size;
+  char* scratch;
+  i64 scratch_bytes;
+  char* scratch_of(int thread) const { return scratch + thread * scratch_bytes; }
+};

@@ -1,0 +1,44 @@
+template <typename V, typename T>
+LAMINA_INLINE V load(const T* p, i64 first = 0, i64 last = lanes_of<V>) { return gather<V>(p, 1, first, last); }
+
+template <typename V, typename T>
+LAMINA_INLINE void store(T* p, V v, i64 first = 0, i64 last = lanes_of<V>) { scatter(p, 1, v, first, last); }
+
+// One instruction, if every lane is in use.
+template <typename V, typename T>
+LAMINA_INLINE V load_aligned(const T* p, int first = 0, int last = lanes_of<V>) {
+  if (first > 0 || last < lanes_of<V>) return gather<V>(p, 1, first, last);
+  lamina_check_access(p, sizeof(V));
+  return *reinterpret_cast<const V*>(p);
+}
+
+template <typename V, typename T>
+LAMINA_INLINE void store_aligned(T* p, V v, int first = 0, int last = lanes_of<V>) {
+  if (first > 0 || last < lanes_of<V>) return scatter(p, 1, v, first, last);
+  lamina_check_access(p, sizeof(V));
+  *reinterpret_cast<V*>(p) = v;
+}
+
+template <typename V, typename T>
+LAMINA_INLINE void copy_async(T* to, int to_stride, const T* from, i64 from_stride, int first = 0, int last = lanes_of<V>) {
+  LAMINA_EACH_LANE(V) {
+    if (first <= i && i < last) lamina_copy_async<sizeof(T)>(to + i * to_stride, from + i * from_stride);
+  }
+}
+
+template <typename V, typename T>
+LAMINA_INLINE void copy_async_aligned(T* to, const T* from, int first = 0, int last = lanes_of<V>) {
+  if (first > 0 || last < lanes_of<V>) return copy_async<V>(to, 1, from, 1, first, last);
+  lamina_copy_async<sizeof(V)>(to, from);
+}
+
+// Sets *found if any of the values, each `stride` words long, is not finite.
+LAMINA_INLINE void find_not_finite(const unsigned* words, i64 count, int stride, int* found) {
+  const unsigned exponent = stride == 1 ? 0x7f800000 : 0x7ff00000;
+  const i64 first = i64{lamina_block_x()} * 4096 + lamina_thread_x();
+  bool any = false;
+  LAMINA_UNROLL for (int i = 0; i < 4096; i += 256) {
+    if (first + i < count) any |= (words[(first + i + 1) * stride - 1] & exponent) == exponent;
+  }
+  if (any) *found = 1;
+}

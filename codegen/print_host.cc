@@ -1,0 +1,233 @@
+#include "codegen/print_host.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "codegen/names.h"
+#include "codegen/prelude/host_cpu_text.h"
+#include "codegen/prelude/host_gpu_text.h"
+#include "codegen/prelude/host_program_text.h"
+#include "codegen/prelude/host_state_text.h"
+#include "codegen/print_expr.h"
+#include "codegen/print_kernel.h"
+#include "codegen/print_values.h"
+#include "codegen/writer.h"
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/module.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/stage.h"
+#include "ir/statement.h"
+
+namespace lamina::codegen {
+namespace {
+
+using absl::StrCat;
+using ir::Index;
+using Role = ir::Buffer::Role;
+
+class HostPrinter {
+ public:
+  HostPrinter(const ir::Module& module, const std::vector<std::string>& kernels,
+              Writer& out)
+      : module_(module),
+        kernels_(kernels),
+        out_(out),
+        gpu_(module.target.is_gpu()),
+        print_(ir::ScalarType::kFloat64, names_, "v.") {}
+
+  void Print() {
+    PrintConstants();
+    PrintDefaultSetup(module_.program, out_);
+    PrintValues(module_, print_, out_);
+    out_.Paste(gpu_ ? kHostGpuText : kHostCpuText);
+    out_.Paste(kHostStateText);
+    PrintBuffers();
+    for (int i = 0; i < module_.functions.size(); ++i) PrintLauncher(i);
+    PrintDefaults();
+    PrintPrepare();
+    out_.Open("int run_step(state& s, i64 n)");
+    out_.Line("bind_step(n, s.v);");
+    PrintLaunches(module_.step);
+    out_.Close("\n");
+    out_.Paste(kHostProgramText);
+  }
+
+ private:
+  int BufferNumber(const std::string& name) const {
+    const auto found = std::ranges::find_if(
+        module_.allocations,
+        [&](const ir::Allocation& a) { return a.buffer.name == name; });
+    return static_cast<int>(found - module_.allocations.begin());
+  }
+
+  template <typename Indices>
+  std::string Braced(const Indices& indices) {
+    return StrCat("{",
+                  absl::StrJoin(indices, ", ",
+                                [this](std::string* out, const Index& i) {
+                                  *out += print_.Integer(i);
+                                }),
+                  "}");
+  }
+
+  void PrintConstants() {
+    out_.Line("constexpr int kBufferCount = ", module_.allocations.size(), ";");
+    out_.Line("constexpr int kKernelCount = ", kernels_.size(), ";");
+    out_.Line("constexpr bool kHasPoints = ",
+              module_.program.points.empty() ? "false;" : "true;");
+    std::vector<std::string> names, addresses;
+    for (const std::string& kernel : kernels_) {
+      names.push_back(Quoted(kernel));
+      addresses.push_back("(const void*)" + kernel);
+    }
+    names.emplace_back("nullptr");
+    out_.Line(out_.List("const char* const kKernelNames[] = {", names), "};");
+    if (gpu_) {
+      out_.Line("#ifdef __CUDACC__");
+      out_.Line(out_.List("const void* const kKernels[] = {", addresses), "};");
+      out_.Line("#endif");
+    }
+    out_.Line();
+  }
+
+  void PrintBuffers() {
+    out_.Open("void describe_buffers(state& s)");
+    out_.Line("[[maybe_unused]] const values& v = s.v;");
+    for (int i = 0; i < module_.allocations.size(); ++i) {
+      const auto& [buffer, extents, storage, origin] = module_.allocations[i];
+      std::vector<Index> strides, before, after;
+      for (int axis = 0; axis < extents.size(); ++axis) {
+        strides.push_back(storage.axes[axis].stride);
+        before.emplace_back(buffer.on_grid() ? module_.halo.before[axis] : 0);
+        after.emplace_back(buffer.on_grid() ? module_.halo.after[axis] : 0);
+      }
+      const bool declared = buffer.role == Role::kField ||
+                            buffer.role == Role::kArray ||
+                            buffer.role == Role::kPointValues;
+      if (!declared) out_.Comment(buffer.name);
+      out_.Line(
+          out_.List(
+              StrCat("s.buffers[", i, "] = {"),
+              {declared ? Quoted(buffer.name) : "nullptr", StrCat(buffer.slots),
+               print_.Integer(origin), print_.Integer(storage.elements),
+               StrCat("{nullptr, ", Bytes(buffer.type), ", ", extents.size()),
+               Braced(extents), "{}", Braced(strides), Braced(before),
+               Braced(after) + "}", "{}"}),
+          "};");
+    }
+    for (const ir::Function& function : module_.functions) {
+      if (function.scratch_bytes == 0) continue;
+      out_.Line("s.scratch_bytes = imax(s.scratch_bytes, ",
+                print_.Integer(function.scratch_bytes), ");");
+    }
+    out_.Close("\n");
+  }
+
+  void PrintLauncher(int number) {
+    const ir::Function& function = module_.functions[number];
+    std::vector<std::string> arguments;
+    if (gpu_) {
+      arguments = {"s.host", StrCat(number),
+                   StrCat("{", Braced(function.blocks), ", {",
+                          absl::StrJoin(function.threads, ", "), "}, ",
+                          function.shared_bytes, "}")};
+    }
+    for (const ir::Pointer& pointer : function.pointers) {
+      arguments.push_back(StrCat("(", PointerType(pointer, module_),
+                                 ")s.address(", pointer.allocation, ", ",
+                                 pointer.level, ")"));
+    }
+    for (const std::string& name : function.integers) {
+      arguments.push_back(StrCat(IntegerType(name, module_), "(",
+                                 print_.Integer(Index::Variable(name)), ")"));
+    }
+    for (const std::string& name : function.scalars) {
+      arguments.push_back(StrCat(TypeName(function.kernel.stage.type), "(",
+                                 print_.Value(ir::Symbol(name)), ")"));
+    }
+
+    out_.Open("int run_", kernels_[number], "(state& s)");
+    out_.Line("[[maybe_unused]] const values& v = s.v;");
+    out_.Line("if (!(", print_.Condition(function.runs_if),
+              ")) return LAMINA_OK;");
+    if (gpu_) {
+      out_.Line(out_.List("return launch(", arguments), ");");
+    } else {
+      std::string work = StrCat(function.work, ".0");
+      for (const ir::Less& side : function.runs_if)
+        absl::StrAppend(&work, "*(", print_.Integer(side.right - side.left),
+                        ")");
+      arguments.push_back(StrCat("{threads_for(", work,
+                                 ", s.threads), s.scratch, s.scratch_bytes}"));
+      if (function.phase == ir::Function::Phase::kStep)
+        out_.Line("const stopwatch watch = {s.seconds[", number, "]};");
+      out_.Line(out_.List(kernels_[number] + "(", arguments), ");");
+      out_.Line("return LAMINA_OK;");
+    }
+    out_.Close("\n");
+  }
+
+  void PrintLaunches(const ir::Block& block) {
+    for (const ir::Stmt& statement : block)
+      out_.Line("LAMINA_TRY(run_",
+                kernels_[statement.As<ir::Launch>()->function], "(s));");
+    out_.Line("return LAMINA_OK;");
+  }
+
+  void PrintDefaults() {
+    out_.Open(
+        "int run_default([[maybe_unused]] state& s, [[maybe_unused]] int "
+        "buffer)");
+    for (const ir::Module::Default& value : module_.defaults) {
+      if (value.body.empty()) continue;
+      out_.Open("if (buffer == ", BufferNumber(value.name), ")");
+      PrintLaunches(value.body);
+      out_.Close();
+    }
+    out_.Line("return LAMINA_OK;");
+    out_.Close("\n");
+  }
+
+  void PrintPrepare() {
+    constexpr std::array<std::string_view, 3> kRules = {"keep", "skip", "wrap"};
+    const ir::Program& program = module_.program;
+    out_.Open(
+        "int run_prepare([[maybe_unused]] state& s, [[maybe_unused]] const "
+        "lamina_setup& setup)");
+    for (const ir::PointTable& table : module_.tables) {
+      out_.Line("LAMINA_TRY(locate_points<", TypeName(program.type),
+                ">(s, setup, ",
+                ir::Find(program.points, table.points) - program.points.data(),
+                ", ", program.grid.axes, ", ", table.axis,
+                table.staggered ? ", true, " : ", false, ", table.taps, ", ",
+                kRules[static_cast<int>(table.beyond)], ", ",
+                BufferNumber(table.indices), ", ", BufferNumber(table.weights),
+                "));");
+    }
+    PrintLaunches(module_.prepare);
+    out_.Close("\n");
+  }
+
+  const ir::Module& module_;
+  const std::vector<std::string>& kernels_;
+  Writer& out_;
+  const bool gpu_;
+  Names names_;
+  ExprPrinter print_;
+};
+
+}  // namespace
+
+void PrintHost(const ir::Module& module,
+               const std::vector<std::string>& kernels, Writer& out) {
+  HostPrinter(module, kernels, out).Print();
+}
+
+}  // namespace lamina::codegen

@@ -1,0 +1,115 @@
+#include "ir/print_statements.h"
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/module.h"
+#include "ir/print.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/statement.h"
+
+namespace lamina::ir {
+namespace {
+
+using absl::StrCat;
+
+template <typename Enum, size_t kCount>
+std::string_view Pick(Enum value,
+                      const std::array<std::string_view, kCount>& names) {
+  return names[static_cast<int>(value)];
+}
+
+std::string Text(const Range& range) {
+  return StrCat("[", ToString(range.begin), ", ", ToString(range.end), ")");
+}
+std::string Text(Expr e) { return ToSource(e, Program{}); }
+
+class Printer {
+ public:
+  std::string Print(const Block& block, int indent) {
+    indent_ = indent;
+    for (const Stmt& statement : block) std::visit(*this, statement.node);
+    return text_;
+  }
+
+  void operator()(const For& s) {
+    Line(StrCat(Pick<LoopKind, 3>(s.kind, {"", "parallel ", "unrolled "}),
+                "for ", s.index, " in ", Text(s.range),
+                s.step == 1 ? "" : StrCat(" step ", s.step)),
+         s.body);
+  }
+  void operator()(const Lanes& s) {
+    Line(StrCat("lanes ", s.index, " = ", ToString(s.first), " + [0, ", s.count,
+                "), active in ", Text(s.active)),
+         s.body);
+  }
+  void operator()(const If& s) {
+    const std::string condition = absl::StrJoin(
+        s.condition, " and ", [](std::string* out, const Less& less) {
+          absl::StrAppend(out, ToString(less.left), " < ",
+                          ToString(less.right));
+        });
+    Line(s.condition.empty() ? "scope" : "if " + condition, s.body);
+    if (!s.otherwise.empty()) Line("else", s.otherwise);
+  }
+  void operator()(const LetIndex& s) {
+    Line(StrCat("let ", s.name, " = ", ToString(s.value)));
+  }
+  void operator()(const LetValue& s) {
+    Line(StrCat("let ", s.name, " = ", Text(s.value)));
+  }
+  void operator()(const Allocate& s) {
+    Line(StrCat(
+        "allocate ",
+        Pick<Allocate::Space, 3>(s.space, {"stack ", "scratch ", "shared "}),
+        Name(s.type), " ", s.name, "[", ToString(s.elements), "]"));
+  }
+  void operator()(const Store& s) {
+    Line(StrCat(s.masked ? "masked " : "", Text(s.target),
+                Pick<Store::Mode, 3>(s.mode, {" = ", " += ", " atomic += "}),
+                Text(s.value)));
+  }
+  void operator()(const AsyncCopy& s) {
+    Line(StrCat("async ", Text(s.target), " = ", Text(s.source)));
+  }
+  void operator()(Sync s) {
+    Line(Pick<Sync, 3>(s, {"barrier", "commit", "wait"}));
+  }
+  void operator()(const Fetch& s) { Line("prefetch " + Text(s.read)); }
+  void operator()(const Launch& s) { Line(StrCat("launch ", s.function)); }
+
+ private:
+  void Line(std::string_view line, const Block& body = {}) {
+    absl::StrAppend(&text_, std::string(indent_, ' '), line, "\n",
+                    Printer().Print(body, indent_ + 2));
+  }
+
+  std::string text_;
+  int indent_ = 0;
+};
+
+}  // namespace
+
+std::string ToString(const Block& block) { return Printer().Print(block, 0); }
+
+std::string ToString(const Module& module) {
+  std::string text;
+  for (int i = 0; i < module.functions.size(); ++i) {
+    const Function& function = module.functions[i];
+    absl::StrAppend(&text, "function ", i, ": ", function.name(), "\n",
+                    Printer().Print(function.body, 2));
+  }
+  absl::StrAppend(&text, "prepare\n", Printer().Print(module.prepare, 2),
+                  "step\n", Printer().Print(module.step, 2));
+  return text;
+}
+
+}  // namespace lamina::ir

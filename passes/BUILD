@@ -1,0 +1,44 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//api:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "dump",
+    srcs = ["dump.cc"],
+    hdrs = ["dump.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//ir:expr",
+        "//ir:kernel",
+        "//ir:print",
+        "//ir:program",
+        "//passes/schedule:plan_kernels",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "pipeline",
+    srcs = ["pipeline.cc"],
+    hdrs = ["pipeline.h"],
+    deps = [
+        ":dump",
+        "//ir:diagnostic",
+        "//ir:print",
+        "//ir:print_stages",
+        "//ir:print_statements",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir:target",
+        "//passes/extract",
+        "//passes/schedule:build_module",
+        "//passes/schedule:plan_kernels",
+        "//passes/stages",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

@@ -1,0 +1,231 @@
+#include "passes/schedule/plan_kernels.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "cache/plan_caches.h"
+#include "ir/diagnostic.h"
+#include "ir/expr.h"
+#include "ir/kernel.h"
+#include "ir/loop.h"
+#include "ir/plan.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "ir/status_macros.h"
+#include "ir/target.h"
+#include "ir/traverse.h"
+#include "passes/schedule/apply_plan.h"
+#include "passes/schedule/default_plan.h"
+#include "passes/schedule/distribute.h"
+#include "passes/schedule/prefetch.h"
+
+namespace lamina::passes {
+namespace {
+
+using absl::StrCat;
+using ir::Stage;
+
+bool Writes(const Stage& stage, const std::string& name) {
+  return stage.kind == Stage::Kind::kGrid &&
+         std::ranges::any_of(stage.outputs, [&](const ir::Assignment& output) {
+           return output.target.name() == name;
+         });
+}
+
+bool IsSubject(const Stage& stage, const ir::Plan& plan) {
+  const bool plannable =
+      stage.kind == Stage::Kind::kGrid || stage.kind == Stage::Kind::kNest;
+  return (plannable && stage.name == plan.subject.value) ||
+         Writes(stage, plan.subject.value);
+}
+
+class Planner {
+ public:
+  Planner(const ir::Program& program, const ir::StagedProgram& staged,
+          const ir::Target& target)
+      : program_(program), staged_(staged), target_(target) {
+    for (const ir::Plan& plan : program.plans) {
+      if (plan.target.value_or(target.kind) == target.kind)
+        written_.push_back(&plan);
+    }
+  }
+
+  // Goes backward, so that a producer is planned once its readers are known.
+  absl::StatusOr<std::vector<ir::Kernel>> Plan(
+      const std::vector<Stage>& stages) {
+    std::vector<ir::Kernel> kernels;
+    for (int i = static_cast<int>(stages.size()) - 1; i >= 0; --i) {
+      Stage stage = stages[i];
+      std::erase_if(stage.outputs, [&](const ir::Assignment& output) {
+        return IsUnread(output.target.name());
+      });
+      if (stage.outputs.empty()) continue;
+      int first = i;
+      while (stage.cluster && first > 0 &&
+             stages[first - 1].cluster == stage.cluster &&
+             IsProducer(stages[first - 1])) {
+        --first;
+      }
+      LAMINA_ASSIGN_OR_RETURN(
+          ir::Kernel kernel,
+          PlanOne(stage, {stages.begin() + first, stages.begin() + i}));
+      NoteReads(kernel.sweep);
+      for (const ir::Cache& cache : kernel.caches) NoteReads(cache.fill);
+      kernels.push_back(std::move(kernel));
+    }
+    std::ranges::reverse(kernels);
+    return kernels;
+  }
+
+  bool IsUnread(const std::string& name) const {
+    return IsTemporary(name) && !read_.contains(name);
+  }
+
+  absl::Status CheckEveryPlanWasUsed() const {
+    for (const ir::Plan* plan : written_) {
+      if (used_.contains(plan)) continue;
+      const std::string& name = plan->subject.value;
+      return ir::UserError(
+          plan->subject.where,
+          IsTemporary(name)
+              ? StrCat(name,
+                       " is computed inside another kernel, and has none of "
+                       "its own")
+              : StrCat("no kernel is named '", name, "' or writes it"),
+          "a plan names a nest, a kernel, or a field or temporary that a "
+          "kernel writes; "
+          "`lamina explain` lists them");
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<absl::Status> TakeWarnings() { return std::move(warnings_); }
+
+ private:
+  bool IsTemporary(const std::string& name) const {
+    const ir::Buffer* buffer = ir::Find(staged_.buffers, name);
+    return buffer != nullptr && buffer->role == ir::Buffer::Role::kTemporary;
+  }
+
+  bool IsProducer(const Stage& stage) const {
+    return IsTemporary(stage.outputs.front().target.name());
+  }
+
+  void NoteReads(const ir::Sweep& sweep) {
+    std::vector<ir::Expr> values;
+    values.reserve(sweep.outputs.size());
+    for (const ir::Assignment& output : sweep.outputs)
+      values.push_back(output.value);
+    for (const ir::Expr read : ir::Collect(values, ir::Op::kRead))
+      read_.insert(read.name());
+  }
+
+  absl::StatusOr<const ir::Plan*> WrittenPlan(const Stage& stage) const {
+    const ir::Plan* found = nullptr;
+    for (const ir::Plan* plan : written_) {
+      if (!IsSubject(stage, *plan)) continue;
+      if (found != nullptr) {
+        return ir::UserError(
+            plan->subject.where,
+            StrCat("the kernel ", stage.name, " already has the plan for ",
+                   found->subject.value),
+            "keep one plan for each kernel and target");
+      }
+      found = plan;
+    }
+    return found;
+  }
+
+  // A field's name outlasts a kernel's, but serves only if it means one kernel.
+  std::string SubjectOf(const Stage& stage) const {
+    for (const ir::Assignment& output : stage.outputs) {
+      const auto writes = [&](const Stage& other) {
+        return Writes(other, output.target.name());
+      };
+      if (writes(stage) &&
+          std::ranges::count_if(staged_.prepare, writes) +
+                  std::ranges::count_if(staged_.step, writes) ==
+              1) {
+        return output.target.name();
+      }
+    }
+    return stage.name;
+  }
+
+  absl::StatusOr<ir::Kernel> PlanOne(const Stage& stage,
+                                     const std::vector<Stage>& producers) {
+    LAMINA_ASSIGN_OR_RETURN(const ir::Plan* written, WrittenPlan(stage));
+    ir::Plan plan;
+    if (written != nullptr) {
+      plan = *written;
+      used_.insert(written);
+    } else {
+      // A producer with a plan of its own stays a kernel of its own.
+      const bool planned =
+          std::ranges::any_of(producers, [&](const Stage& producer) {
+            return std::ranges::any_of(written_, [&](const ir::Plan* other) {
+              return IsSubject(producer, *other);
+            });
+          });
+      plan = DefaultPlan(stage, planned ? std::vector<Stage>{} : producers,
+                         program_, staged_.buffers, target_);
+      plan.subject.value = SubjectOf(stage);
+    }
+    LAMINA_ASSIGN_OR_RETURN(ir::Kernel kernel, ApplyPlan(stage, plan, target_));
+    kernel.default_plan = written == nullptr;
+    if (written != nullptr && target_.is_gpu() &&
+        std::ranges::none_of(kernel.sweep.loops, &ir::Loop::is_thread)) {
+      warnings_.push_back(ir::UserError(
+          plan.subject.where,
+          "this plan binds no loop to threads, so it is slow on a GPU",
+          "add bind(index, THREAD_X), or limit the plan with (target=cpu)"));
+    }
+    LAMINA_ASSIGN_OR_RETURN(
+        kernel, cache::PlanCaches(std::move(kernel), producers, staged_.buffers,
+                                  target_));
+    LAMINA_ASSIGN_OR_RETURN(kernel,
+                            AddPrefetches(std::move(kernel), staged_.buffers));
+    return Distribute(std::move(kernel));
+  }
+
+  const ir::Program& program_;
+  const ir::StagedProgram& staged_;
+  const ir::Target& target_;
+  std::vector<const ir::Plan*> written_;
+  std::set<const ir::Plan*> used_;
+  std::set<std::string> read_;
+  std::vector<absl::Status> warnings_;
+};
+
+}  // namespace
+
+absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
+                                           ir::StagedProgram staged,
+                                           const ir::Target& target) {
+  Planner planner(program, staged, target);
+  PlannedProgram planned;
+  LAMINA_ASSIGN_OR_RETURN(planned.step, planner.Plan(staged.step));
+  LAMINA_ASSIGN_OR_RETURN(planned.prepare, planner.Plan(staged.prepare));
+  for (const ir::DefaultValue& value : staged.defaults) {
+    LAMINA_ASSIGN_OR_RETURN(std::vector<ir::Kernel> kernels,
+                            planner.Plan(value.stages));
+    planned.defaults.push_back({value.name, std::move(kernels)});
+  }
+  LAMINA_RETURN_IF_ERROR(planner.CheckEveryPlanWasUsed());
+  planned.warnings = planner.TakeWarnings();
+  planned.storage = {
+      .halo = staged.halo, .scalars = staged.scalars, .tables = staged.tables};
+  for (const ir::Buffer& buffer : staged.buffers) {
+    if (!planner.IsUnread(buffer.name))
+      planned.storage.buffers.push_back(buffer);
+  }
+  return planned;
+}
+
+}  // namespace lamina::passes

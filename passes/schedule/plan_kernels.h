@@ -1,0 +1,36 @@
+// Gives every stage a plan, the user's or the compiler's, and applies it. A
+// temporary that ends up only in caches loses its stage and its array.
+#ifndef LAMINA_PASSES_SCHEDULE_PLAN_KERNELS_H_
+#define LAMINA_PASSES_SCHEDULE_PLAN_KERNELS_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ir/kernel.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "ir/target.h"
+
+namespace lamina::passes {
+
+struct PlannedProgram {
+  struct Default {
+    std::string name;
+    std::vector<ir::Kernel> kernels;
+  };
+  ir::StagedProgram storage;  // With no stages left in it.
+  std::vector<Default> defaults = {};
+  std::vector<ir::Kernel> prepare = {};
+  std::vector<ir::Kernel> step = {};
+  std::vector<absl::Status> warnings = {};
+};
+
+absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
+                                           ir::StagedProgram staged,
+                                           const ir::Target& target);
+
+}  // namespace lamina::passes
+
+#endif  // LAMINA_PASSES_SCHEDULE_PLAN_KERNELS_H_

@@ -1,0 +1,108 @@
+#include "passes/schedule/prefetch.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ir/diagnostic.h"
+#include "ir/expr.h"
+#include "ir/index.h"
+#include "ir/kernel.h"
+#include "ir/loop.h"
+#include "ir/plan.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "ir/status_macros.h"
+#include "ir/traverse.h"
+#include "passes/schedule/apply_plan.h"
+
+namespace lamina::passes {
+namespace {
+
+constexpr int64_t kMaxDistance = 4096;
+
+struct Edge {
+  ir::Sweep* sweep;
+  ir::Expr read;
+};
+
+// Greater for a read further ahead on the slow axes, and then for one nearer
+// the middle of the row.
+std::vector<int64_t> Lead(ir::Expr read) {
+  std::vector<int64_t> lead;
+  for (const ir::Index& subscript : read.subscripts())
+    lead.push_back(subscript.constant());
+  if (!lead.empty()) lead.back() = -std::abs(lead.back());
+  return lead;
+}
+
+// By stored level: one that is overwritten in place is a single stream.
+std::map<std::pair<std::string, int>, Edge> LeadingEdges(
+    ir::Kernel& kernel, const std::vector<ir::Buffer>& buffers) {
+  std::vector<ir::Sweep*> sweeps;
+  for (ir::Cache& cache : kernel.caches) sweeps.push_back(&cache.fill);
+  sweeps.push_back(&kernel.sweep);
+  std::map<std::pair<std::string, int>, Edge> edges;
+  for (ir::Sweep* sweep : sweeps) {
+    std::vector<ir::Expr> roots;
+    for (const ir::Assignment& output : sweep->outputs)
+      roots.insert(roots.end(), {output.value, output.target});
+    for (const ir::Expr read : ir::Collect(roots, ir::Op::kRead)) {
+      const ir::Buffer* buffer = ir::Find(buffers, read.name());
+      if (buffer == nullptr ||
+          (!buffer->on_grid() && buffer->role != ir::Buffer::Role::kArray))
+        continue;
+      const int slot =
+          static_cast<int>(ir::Mod(read.level(), buffer->slots).constant());
+      Edge& edge = edges.try_emplace({read.name(), slot}, Edge{sweep, read})
+                       .first->second;
+      if (Lead(read) > Lead(edge.read)) edge = {sweep, read};
+    }
+  }
+  return edges;
+}
+
+}  // namespace
+
+absl::StatusOr<ir::Kernel> AddPrefetches(
+    ir::Kernel kernel, const std::vector<ir::Buffer>& buffers) {
+  for (const ir::Directive& directive : kernel.plan.directives) {
+    const auto* prefetch = std::get_if<ir::Prefetch>(&directive);
+    if (prefetch == nullptr) continue;
+    const std::vector<ir::Loop>& loops = kernel.sweep.loops;
+    LAMINA_ASSIGN_OR_RETURN(const int place, FindLoop(loops, prefetch->index));
+    if (prefetch->distance.value < 1 ||
+        prefetch->distance.value > kMaxDistance) {
+      return ir::UserError(prefetch->distance.where,
+                           "the distance is out of range",
+                           "give a number of iterations from 1 to " +
+                               std::to_string(kMaxDistance));
+    }
+    const int dimension = loops[place].dimension;
+    const int64_t ahead = prefetch->distance.value * loops[place].step;
+    ir::IndexMap later;
+    for (const ir::Loop& loop : loops) {
+      if (loop.dimension == dimension)
+        later.emplace(loop.index, ir::Index::Variable(loop.index) + ahead);
+    }
+    for (const auto& [stream, edge] : LeadingEdges(kernel, buffers)) {
+      ir::Expr fetched = ir::Substitute(edge.read, later);
+      // A cache's fill has indices of its own, but on the grid the same axes.
+      if (kernel.stage.kind == ir::Stage::Kind::kGrid) {
+        std::vector<ir::Index> subscripts = edge.read.subscripts();
+        subscripts[dimension] = subscripts[dimension] + ahead;
+        fetched = ir::WithSubscripts(edge.read, std::move(subscripts));
+      }
+      if (fetched != edge.read) edge.sweep->prefetches.push_back(fetched);
+    }
+  }
+  return kernel;
+}
+
+}  // namespace lamina::passes
