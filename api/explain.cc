@@ -30,12 +30,9 @@
 namespace lamina::api {
 namespace {
 
-// Each is in its enumerators' order.
+// In the enumerators' order.
 constexpr std::array<std::string_view, 3> kPhaseNames = {"default", "prepare",
                                                          "step"};
-constexpr std::array<std::string_view, 7> kRoleNames = {
-    "field",        "temporary",   "hoisted", "profile",
-    "point_values", "point_table", "array"};
 
 Explanation::Cluster ExplainCluster(const passes::ClusterReport& report,
                                     const ir::Program& program) {
@@ -63,11 +60,8 @@ Explanation::Kernel ExplainKernel(const ir::Function& function,
   std::vector<std::string> equations = kernel.fused_description;
   equations.insert(equations.end(), kernel.stage.description.begin(),
                    kernel.stage.description.end());
-  // A written plan reaches only the grid kernels and nests of a step.
-  const bool takes_plan = function.phase == ir::Function::Phase::kStep &&
-                          !kernel.plan.subject.value.empty() &&
-                          (kernel.stage.kind == ir::Stage::Kind::kGrid ||
-                           kernel.stage.kind == ir::Stage::Kind::kNest);
+  const bool takes_plan = kernel.stage.kind == ir::Stage::Kind::kGrid ||
+                          kernel.stage.kind == ir::Stage::Kind::kNest;
   return {.name = function.name(),
           .phase = std::string(kPhaseNames[static_cast<int>(function.phase)]),
           .cluster = kernel.stage.cluster,
@@ -117,7 +111,7 @@ Explanation::Buffer ExplainBuffer(const ir::Allocation& allocation,
   const ir::Buffer& buffer = allocation.buffer;
   const ir::Field* field = ir::Find(program.fields, buffer.name);
   return {.name = buffer.name,
-          .role = std::string(kRoleNames[static_cast<int>(buffer.role)]),
+          .role = buffer.role,
           .type = buffer.type,
           .slots = buffer.slots,
           .in_place = field != nullptr && buffer.slots == field->time_order,

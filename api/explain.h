@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -21,6 +22,11 @@
 #include "passes/schedule/traffic.h"
 
 namespace lamina::api {
+
+// In the order of ir::Buffer::Role.
+inline constexpr std::array<std::string_view, 7> kBufferRoleNames = {
+    "field",        "temporary",   "hoisted", "profile",
+    "point_values", "point_table", "array"};
 
 struct Explanation {
   struct Temporary {
@@ -75,7 +81,7 @@ struct Explanation {
 
   struct Buffer {
     std::string name;
-    std::string role;
+    ir::Buffer::Role role = ir::Buffer::Role::kField;
     ir::ScalarType type = ir::ScalarType::kFloat32;
     int slots = 1;
     bool in_place = false;  // The new time level overwrites the oldest.

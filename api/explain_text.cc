@@ -160,19 +160,31 @@ std::string StorageText(const Explanation& explanation) {
   std::string text = "\nstorage: " + FormatBytes(explanation.memory_bytes);
   if (axes > 0) text += ", halo " + HaloText(explanation.halo, axes);
   text += "\n";
+  std::vector<Explanation::Buffer> listed;
   size_t width = 0;
+  double table_bytes = 0;
   for (const Explanation::Buffer& buffer : explanation.buffers) {
+    if (buffer.role == ir::Buffer::Role::kPointTable) {
+      table_bytes += buffer.bytes;
+      continue;
+    }
+    listed.push_back(buffer);
     width = std::max(width, buffer.name.size());
   }
-  for (const Explanation::Buffer& buffer : explanation.buffers) {
+  for (const Explanation::Buffer& buffer : listed) {
     absl::StrAppendFormat(&text, "  %-*s  %-12s %10s", width, buffer.name,
-                          buffer.role, FormatBytes(buffer.bytes));
+                          kBufferRoleNames[static_cast<int>(buffer.role)],
+                          FormatBytes(buffer.bytes));
     if (buffer.slots > 1) absl::StrAppend(&text, ", ", buffer.slots, " levels");
     if (buffer.in_place) text += ", updated in place";
     if (buffer.reach != ir::Halo{}) {
       text += ", reach " + HaloText(buffer.reach, axes);
     }
     text += "\n";
+  }
+  if (table_bytes > 0) {
+    absl::StrAppend(&text, "  and ", FormatBytes(table_bytes),
+                    " for the points' indices and weights\n");
   }
   if (explanation.scratch_bytes > 0) {
     absl::StrAppend(&text, "  and ", FormatBytes(explanation.scratch_bytes),

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "api/devices.h"
@@ -152,7 +151,7 @@ Json StorageJson(const Explanation& explanation) {
   const size_t axes = explanation.shape.size();
   const auto buffer_json = [axes](const Explanation::Buffer& buffer) -> Json {
     return {{"name", buffer.name},
-            {"role", buffer.role},
+            {"role", Spelling(kBufferRoleNames, buffer.role)},
             {"dtype", ir::Name(buffer.type)},
             {"slots", buffer.slots},
             {"in_place", buffer.in_place},

@@ -2,7 +2,7 @@ load("@rules_cc//cc:defs.bzl", "cc_test")
 
 cc_test(
     name = "api_test",
-    size = "medium",
+    size = "small",
     srcs = [
         "execution_test.cc",
         "explain_test.cc",

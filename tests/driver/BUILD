@@ -2,7 +2,7 @@ load("@rules_cc//cc:defs.bzl", "cc_test")
 
 cc_test(
     name = "driver_test",
-    size = "medium",
+    size = "small",
     srcs = [
         "command.cc",
         "command.h",

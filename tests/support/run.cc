@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdlib>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -22,6 +23,17 @@
 #include "ir/status_macros.h"
 
 namespace lamina::testing {
+namespace {
+
+// Under Bazel a test has no home, so compiled code goes in its own folder.
+[[maybe_unused]] const bool kHasOwnCache = [] {
+  const char* folder = std::getenv("TEST_TMPDIR");
+  return folder != nullptr &&
+         setenv("LAMINA_CACHE_DIR", (std::string(folder) + "/kernels").c_str(),
+                0) == 0;
+}();
+
+}  // namespace
 
 absl::StatusOr<RunResult> RunProgram(std::string_view text,
                                      const api::Options& options,
