@@ -94,6 +94,11 @@ class KernelPrinter {
                 ") schedule(static) nowait");
       in_parallel_ = true;
     }
+    // A stencil's plan has budgeted the registers of one iteration.
+    if (gpu_ && loop.kind == ir::LoopKind::kSerial &&
+        function_.kernel.sweep.padded) {
+      out_.Line("#pragma unroll 1");
+    }
     if (loop.kind == ir::LoopKind::kUnrolled) {
       out_.Line(gpu_
                     ? "#pragma unroll"

@@ -36,7 +36,7 @@ struct For {
   Range range;
   int64_t step = 1;
   LoopKind kind = LoopKind::kSerial;
-  Block body = {};
+  Block body;
 };
 
 // Runs `body` once on vectors, with `index` from `first` to `first + count`.
@@ -46,14 +46,14 @@ struct Lanes {
   int count = 1;
   Range active;  // The values of `index` that masked accesses may touch.
   bool masked_loads = false;
-  Block body = {};
+  Block body;
 };
 
 // With no condition it is only a scope.
 struct If {
   Condition condition;
-  Block body = {};
-  Block otherwise = {};
+  Block body;
+  Block otherwise;
 };
 
 // Lets and allocations last to the end of their block.

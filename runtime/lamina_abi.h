@@ -7,6 +7,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(readability-identifier-naming): these are C names. */
 
 /* Later versions only add members to the ends of structs, and read zero there
    as "not used". Zero each struct before filling it in. */
@@ -94,6 +95,7 @@ typedef struct lamina_program {
   void (*destroy)(lamina_state* state);
 } lamina_program;
 
+/* NOLINTEND(readability-identifier-naming) */
 #ifdef __cplusplus
 }
 #endif

@@ -193,6 +193,8 @@ class PlanApplier {
     const auto vector =
         std::ranges::find(loops_, LoopKind::kVector, &Loop::kind);
     const int lanes = ir::VectorLanes(target_, stage.type);
+    // A GPU moves memory in sectors of two vectors.
+    const int alignment = target_.is_gpu() ? 2 * lanes : lanes;
     sweep.type = stage.type;
     sweep.sequential = stage.kind == ir::Stage::Kind::kNest;
     sweep.padded = stage.kind == ir::Stage::Kind::kGrid &&
@@ -201,9 +203,9 @@ class PlanApplier {
     for (int i = 0; i <= last; ++i) {
       ir::Range range = stage.box[i].range;
       if (i == last && sweep.padded && vector != loops_.end() &&
-          RoundDown(range.begin, lanes) != range.begin) {
+          RoundDown(range.begin, alignment) != range.begin) {
         sweep.first_stored = range.begin;
-        range.begin = RoundDown(range.begin, lanes);
+        range.begin = RoundDown(range.begin, alignment);
       }
       SetRanges(loops_, i, range);
     }

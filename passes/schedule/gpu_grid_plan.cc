@@ -56,7 +56,7 @@ void WriteGpuGridPlan(const ir::Stage& stage,
   }
   plan.Bind(row, GpuAxis::kBlockX);
   plan.Bind(thread, GpuAxis::kThreadX);
-  if (lanes > 1) plan.Mark(ir::Mark::Kind::kVectorize, {lane});
+  plan.Mark(ir::Mark::Kind::kVectorize, {lane});
   for (const Stream& stream : streams) {
     if (axes == 1 || queued * words > 96 || !WantsQueue(stream, stage))
       continue;
