@@ -1,0 +1,70 @@
+"""What the comparisons share: their common flags, their turns and their reports."""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from measure.accuracy import TOLERANCES
+from measure.command import Failure, Json
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def _writable(text: str) -> Path:
+    path = Path(text)
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write '{text}'; name a file in a writable folder")
+    return path
+
+
+def common_parser(description: str | None, repeats: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    add = parser.add_argument
+    cores = len(os.sched_getaffinity(0))
+    add("--threads", type=positive, default=cores, help="on both sides (default: all cores)")
+    add("--repeats", type=positive, default=repeats, help=f"timings of each side ({repeats})")
+    add("--json", type=_writable, metavar="FILE", help="also write every figure to this file")
+    add("--lamina", type=Path, metavar="BINARY", help="time this binary, and build nothing")
+    return parser
+
+
+def progress(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def require_accuracy(errors: Mapping[str, float], dtype: str) -> None:
+    wrong = [f"{n} by {e:.1e}" for n, e in errors.items() if not e <= TOLERANCES[dtype]]
+    if wrong:
+        raise Failure(f"the results differ beyond {TOLERANCES[dtype]:.0e}: {', '.join(wrong)}")
+
+
+def alternate(sides: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, Json]:
+    """Each side's rates and their median. The sides take turns, and turns at going first."""
+    rates: dict[str, list[float]] = {name: [] for name in sides}
+    for repeat in range(repeats):
+        for name in reversed(rates) if repeat % 2 else rates:
+            rates[name].append(sides[name]())
+        progress("  " + ", ".join(f"{name} {rates[name][-1]:.4g}" for name in rates))
+    return {name: {"median": statistics.median(each), "all": each} for name, each in rates.items()}
+
+
+def format_table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    )
+
+
+def write_json(path: Path | None, report: Json) -> None:
+    if path:
+        draft = path.with_name(f"{path.name}.partial")
+        draft.write_text(json.dumps(report, indent=1) + "\n")
+        draft.replace(path)

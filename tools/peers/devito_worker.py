@@ -1,0 +1,149 @@
+"""Devito's side of tools/compare_devito. It also makes the inputs that both sides read."""
+
+import math
+import re
+import time
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import devito
+import numpy as np
+from devito.ir.iet import FindNodes, Iteration, Section
+from measure.command import Json
+
+from peers.devito_programs import PROGRAMS, Model, shot
+from peers.peer import serve
+
+# In metres and milliseconds. Each material varies by a tenth around its value.
+_MATERIALS = {
+    **{"m": 0.2, "damp": 0.0004, "vel": 2.2, "wq": 0.002, "lam": 3.4, "mu": 3.0, "b": 0.5},
+    **{"epsilon": 0.2, "delta": 0.08, "eta": 0.4, "f": 0.8, "theta": 0.5, "phi": 0.3},
+}
+_BLOCKS_3D = [(8, 8), (8, 16), (8, 32), (16, 8), (16, 16), (16, 32), (32, 16), (32, 32)]
+_BLOCKS_3D += [(64, 16), (64, 32), (64, 64), (128, 8), (128, 16), (128, 32)]
+_FINALISTS = 3
+
+
+def _ripples(name: str, shape: Sequence[int], cells: float) -> Any:
+    """Smooth values from -1 to 1, different for each name, in waves about `cells` long."""
+    random = np.random.default_rng(zlib.crc32(name.encode()))
+    values = 1.0
+    for index in np.ogrid[tuple(slice(n) for n in shape)]:
+        length = cells * random.uniform(0.8, 1.2)
+        values = values * np.sin(2 * np.pi * (index / length + random.uniform()))
+    return values
+
+
+class DevitoSide:
+    def __init__(
+        self,
+        program: str,
+        shape: list[int],
+        spacing: float,
+        dt: float,
+        order: int,
+        dtype: str,
+        steps: int,
+        receivers: int,
+    ) -> None:
+        self.dt, self.steps, self.shape = dt, steps, shape
+        self.block: tuple[int, ...] = ()
+        self.points: dict[str, Any] = {}
+        write_equations, self.options = PROGRAMS[program]
+        extent = tuple(spacing * (n - 1) for n in shape)
+        grid = devito.Grid(shape=tuple(shape), extent=extent, dtype=np.dtype(dtype).type)
+        self.model = Model(grid, order)
+
+        start = time.perf_counter()
+        equations = write_equations(self.model)
+        if receivers:
+            self.points["src"], self.points["rec"], more = shot(self.model, steps, receivers)
+            equations += more
+        options = ("advanced", dict(self.options))
+        self.operator = devito.Operator(equations, subs=grid.spacing_map, opt=options)
+        _ = self.operator.cfunction  # Runs the C compiler.
+        self.compile_seconds = time.perf_counter() - start
+        assert "#pragma omp parallel" in str(self.operator), "Devito did not use OpenMP"
+
+        # The other sections compute coefficients once, before the first step.
+        loops = [loop for loop in FindNodes(Iteration).visit(self.operator) if loop.dim.is_Time]
+        self.sections = {section.name for section in FindNodes(Section).visit(loops)}
+        names = [parameter.name for parameter in self.operator.parameters]
+        self.block_sizes = [name for name in names if re.fullmatch(r"[xy]\d+_blk0_size", name)]
+
+    def describe(self) -> Json:
+        compiler = self.operator._compiler
+        return {
+            "version": devito.__version__,
+            "compiler": " ".join([compiler.cc, *compiler.cflags, *compiler.ldflags]),
+            "options": self.options,
+            "block": self.block,
+            "timed_sections": sorted(self.sections),
+            "compile_seconds": self.compile_seconds,
+        }
+
+    def fill(self) -> None:
+        for name, material in self.model.materials.items():
+            material.data[:] = _MATERIALS[name] * (1 + 0.1 * _ripples(name, self.shape, 90))
+        for name, wave in self.model.waves.items():
+            wave.data[:] = _ripples(name, self.shape, 16)
+        for points in self.points.values():
+            points.coordinates.data[:] = self._plane_of_points(points.npoint)
+        if self.points:
+            self.points["src"].data[:, 0] = _ripples("src", [self.steps], 40)
+
+    def save(self, folder: str) -> Json:
+        """Writes the inputs under Lamina's names. Gives their files, and names the outputs."""
+        arrays = {name: material.data for name, material in self.model.materials.items()}
+        arrays |= {name: wave.data[0] for name, wave in self.model.waves.items()}
+        arrays |= {f"{name}.coordinates": p.coordinates.data for name, p in self.points.items()}
+        outputs = list(self.model.waves)
+        if self.points:
+            arrays["src"] = self.points["src"].data
+            outputs.append("rec")
+        for name, values in arrays.items():
+            np.save(f"{folder}/{name}.npy", np.ascontiguousarray(values))
+        return {"inputs": {name: f"{folder}/{name}.npy" for name in arrays}, "outputs": outputs}
+
+    def _plane_of_points(self, count: int) -> Any:
+        """Evenly spread, off the nodes, and a little way along the last axis."""
+        across = len(self.shape) - 1
+        side = math.ceil(count ** (1 / across))
+        places = (np.indices([side] * across).reshape(across, -1).T[:count] + 0.47) / side
+        return np.column_stack([places, np.full(count, 0.13)]) * self.model.grid.extent
+
+    def _loop_seconds(self, steps: int, block: Sequence[int]) -> float:
+        sizes = {}
+        for name in self.block_sizes if block else []:
+            axis = "xy".index(name[0])
+            sizes[name] = min(block[axis], self.shape[axis])
+        summary = self.operator.apply(time_m=0, time_M=steps - 1, dt=self.dt, **sizes)
+        return sum(entry.time for key, entry in summary.items() if key.name in self.sections)
+
+    def gpts_per_s(self) -> float:
+        return math.prod(self.shape) * self.steps / self._loop_seconds(self.steps, self.block) / 1e9
+
+    def errors(self, files: dict[str, str], steps: int) -> dict[str, float]:
+        """Runs from the values of `fill`. How far are the arrays in `files` from the results?"""
+        self._loop_seconds(steps, self.block)
+        results = {n: w.data[steps % w.shape[0]] for n, w in self.model.waves.items()}
+        results |= {name: points.data[:steps] for name, points in self.points.items()}
+        errors = {}
+        for name, path in files.items():
+            ours = np.asarray(results[name], dtype=np.float64)
+            errors[name] = float(np.linalg.norm(np.load(path) - ours) / np.linalg.norm(ours))
+        return errors
+
+    def tune(self) -> None:
+        """Tries each block shape briefly, then the best few for longer."""
+        if len(self.shape) < 3:
+            return  # Devito does not block a 2D grid.
+        assert self.block_sizes, "Devito names its block sizes in another way"
+        brief, longer = math.ceil(self.steps / 6), math.ceil(self.steps / 3)
+        ranked = sorted(_BLOCKS_3D, key=lambda block: self._loop_seconds(brief, block))
+        self.block = min(ranked[:_FINALISTS], key=lambda block: self._loop_seconds(longer, block))
+
+
+if __name__ == "__main__":
+    serve(DevitoSide)
