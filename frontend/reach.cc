@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -164,11 +165,18 @@ class OutsideChecker {
 
   Expr FoldOutside(Expr e) const {
     if (IsZeroOutside(e)) return {};
-    if (e.op() == Op::kStencil && e.stencil().order &&
-        e.operand(0).IsConstant()) {
-      return e.stencil().order == 0 ? e.operand(0) : Expr();
+    if (e.op() != Op::kStencil || !e.operand(0).IsConstant()) return e;
+    // A user's weights may add up to anything, whatever the order.
+    double sum = 0;
+    double rounding = 0;
+    for (const double weight : e.stencil().weights) {
+      sum += weight;
+      rounding += 1e-12 * std::abs(weight);
     }
-    return e;
+    if (e.operand(0).Is(0) || std::abs(sum) <= rounding) return {};
+    if (e.stencil().order.value_or(0) > 0) return e;
+    return std::abs(sum - 1) <= rounding ? e.operand(0)
+                                         : ir::Constant(sum) * e.operand(0);
   }
 
   void NoteReads(Expr e) {

@@ -25,7 +25,7 @@ inline Index GridSize(int axis) {
   return Index::Variable("size." + std::string(kAxisNames[axis]));
 }
 inline Index PointCount(const std::string& points) {
-  return Index::Variable(points + ".count");
+  return Index::Variable(points + ".point.count");
 }
 inline Index StepCount() { return Index::Variable("step.count"); }
 inline Index CurrentStep() { return Index::Variable("step.index"); }
