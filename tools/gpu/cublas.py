@@ -18,7 +18,8 @@ _DEFAULT_MATH = 0  # Keeps float32's precision, which rules the tensor cores out
 
 
 def _load_cublas() -> CDLL:
-    for folder in [*(f"{toolkit}/lib64/" for toolkit in toolkit_folders()), ""]:
+    folders = [f"{toolkit}/{lib}/" for toolkit in toolkit_folders() for lib in ("lib64", "lib")]
+    for folder in [*folders, ""]:
         for version in (13, 12):
             try:
                 return CDLL(f"{folder}libcublas.so.{version}")
