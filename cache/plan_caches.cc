@@ -65,6 +65,43 @@ absl::StatusOr<std::vector<ir::CacheRequest>> NamedRequests(
   return requests;
 }
 
+// The rolling cache, if any, whose folded axis the sweep's lanes run along.
+// They would wrap around in the middle of a vector.
+const ir::Cache* FoldedAlongLanes(const ir::Sweep& sweep,
+                                  const std::vector<ir::Cache>& caches) {
+  const auto vector =
+      std::ranges::find(sweep.loops, ir::LoopKind::kVector, &ir::Loop::kind);
+  if (vector == sweep.loops.end()) return nullptr;
+  for (const ir::Assignment& output : sweep.outputs) {
+    for (const Expr read : ir::Collect({output.value}, ir::Op::kRead)) {
+      const ir::Cache* cache = ir::Find(caches, read.name());
+      for (int i = 0; cache != nullptr && i < read.subscripts().size(); ++i) {
+        if (cache->storage.axes[i].fold > 0 &&
+            read.subscripts()[i].Uses(vector->index)) {
+          return cache;
+        }
+      }
+    }
+  }
+  return nullptr;
+}
+
+absl::StatusOr<ir::Kernel> KeepLanesOffFolds(ir::Kernel kernel) {
+  if (const ir::Cache* cache = FoldedAlongLanes(kernel.sweep, kernel.caches)) {
+    return UserError(
+        cache->where,
+        "the cache cannot roll along an axis that the vectorized loop moves on",
+        "leave out rolling, or vectorize another loop");
+  }
+  for (ir::Cache& cache : kernel.caches) {
+    if (FoldedAlongLanes(cache.fill, kernel.caches) == nullptr) continue;
+    cache.fill.loops.back().kind = ir::LoopKind::kSerial;
+    cache.notes.emplace_back(
+        "the fill is not vectorized: it runs along an axis that rolls");
+  }
+  return kernel;
+}
+
 class Planner {
  public:
   Planner(ir::Kernel kernel, const std::vector<ir::Buffer>& buffers,
@@ -291,7 +328,7 @@ absl::StatusOr<ir::Kernel> PlanCaches(ir::Kernel kernel,
   Planner planner(std::move(kernel), buffers, target);
   for (const ir::CacheRequest& request : copied)
     LAMINA_RETURN_IF_ERROR(planner.Add(request));
-  return std::move(planner).Finish();
+  return KeepLanesOffFolds(std::move(planner).Finish());
 }
 
 }  // namespace lamina::cache

@@ -118,8 +118,12 @@ class Resolver {
                        "give the most elements that the cache may hold");
     }
     std::optional<int64_t> elements;
-    const int outermost =
-        source_.cache ? source_.cache->level : static_cast<int>(loops_.size());
+    int outermost = static_cast<int>(loops_.size());
+    if (source_.cache) {
+      // Two budgets are compared with each other, and not by their levels.
+      outermost = source_.cache->budget ? source_.cache->level
+                                        : std::max(source_.cache->level - 1, 1);
+    }
     for (int level = outermost; level >= 1; --level) {
       elements = FindActiveBlock(accesses_, source_.extents, loops_,
                                  DepthOf(level, cache_.location, loops_),
@@ -207,7 +211,8 @@ class Resolver {
                  " of its source ", source_.name),
           "an inner cache needs a smaller budget than the outer one");
     }
-    if (!request_.max_elements && outer.level <= cache_.level) {
+    if (!(request_.max_elements && outer.budget) &&
+        outer.level <= cache_.level) {
       return UserError(level_where_,
                        StrCat("level ", cache_.level, " is not inside level ",
                               outer.level, " of its source ", source_.name),

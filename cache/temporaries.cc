@@ -83,6 +83,7 @@ class Fuser {
           const ir::Cache& first = other.members.front().cache;
           return first.depth == cache.depth && first.rolling == cache.rolling &&
                  first.location == cache.location &&
+                 first.strategy == cache.strategy &&
                  first.vectorize == cache.vectorize && !request.layout &&
                  !other.members.front().request->layout;
         });

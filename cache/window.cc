@@ -150,10 +150,11 @@ class WindowBuilder {
     const int width = std::max(lanes, consumer_.lanes);
     cache_.fill.padded = true;
     // A register queue is read only by the consumer's own aligned vectors.
-    const bool is_queue =
-        target_.is_gpu() && !shared() && !cache_.computed &&
-        !HasOwnStrides(request_) &&
-        multiples.Of(consumer_.loops.back().range.begin) >= width;
+    const ir::Loop& row = consumer_.loops.back();
+    const bool is_queue = target_.is_gpu() && !shared() && !cache_.computed &&
+                          !HasOwnStrides(request_) && axis == rank_ - 1 &&
+                          row.dimension == axis &&
+                          multiples.Of(row.range.begin) >= width;
     if (!is_queue) slack_ = 2 * ir::VectorLanes(target_, consumer_.type);
     if (HasOwnStrides(request_)) {
       cache_.fill.padded = false;

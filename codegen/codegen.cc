@@ -144,7 +144,9 @@ Source Generate(const ir::Module& module) {
 
 std::vector<File> GenerateFiles(const ir::Module& module,
                                 std::string_view name) {
-  const std::string stem = Identifier(name);
+  std::string stem = Identifier(name);
+  // `lamina_program` is the name of a type.
+  if (stem == "lamina") stem += "_generated";
   const std::vector<std::string> symbols =
       KernelSymbols(module, stem + "_kernel");
   const bool gpu = module.target.is_gpu();
@@ -158,7 +160,10 @@ std::vector<File> GenerateFiles(const ir::Module& module,
                    "-fno-math-errno -fopenmp -c ",
                    stem, ".cc"),
       "\n#include \"", stem, ".h\"\n\n",
-      gpu ? DeviceText(module, symbols) + "\n" : "",
+      gpu ? StrCat(
+                "#pragma nv_diag_suppress 177  // Helpers may be unused.\n\n",
+                DeviceText(module, symbols), "\n")
+          : "",
       HostText(module, symbols, stem + "_program"));
   return {{stem + ".h", HeaderText(module.program, stem)},
           {stem + (gpu ? ".cu" : ".cc"), source}};

@@ -272,7 +272,7 @@ class KernelPrinter {
       parameters.push_back(
           StrCat(TypeName(type_), " ", names_.Of(Space::kReal, name)));
     }
-    if (!gpu_) parameters.emplace_back("thread_team team");
+    if (!gpu_) parameters.emplace_back("[[maybe_unused]] thread_team team");
     return parameters;
   }
 

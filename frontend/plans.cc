@@ -69,9 +69,9 @@ class PlanReader {
     const std::string_view directive = LastWord(call.child(0));
     if (directive == "split") return Split(call, name);
     if (directive == "cache") return Cache(call, name);
-    const Words known = {"split",       "reorder",  "vectorize", "unroll",
-                         "parallelize", "bind",     "cache",     "prefetch",
-                         "distribute",  "occupancy"};
+    const Words known = {"split",       "reorder",   "vectorize", "unroll",
+                         "parallelize", "bind",      "cache",     "prefetch",
+                         "distribute",  "occupancy", "skew"};
     if (!Contains(known, directive)) {
       return ir::UserError(call.child(0).where,
                            "unknown directive " + Quote(directive),
@@ -86,6 +86,7 @@ class PlanReader {
     if (directive == "prefetch") return Prefetch(call);
     if (directive == "distribute") return Distribute(call);
     if (directive == "occupancy") return Occupancy(call);
+    if (directive == "skew") return Skew(call);
     return OverIndices(directive, call);
   }
 
@@ -131,11 +132,18 @@ class PlanReader {
     }
     LAMINA_ASSIGN_OR_RETURN(
         const Arguments arguments,
-        Arguments::Match(call, {"split", {"index", "size"}, 2}));
-    ir::Split split = {.inner = Spelled(*name)};
+        Arguments::Match(call, {"split", {"index", "size", "vectors"}, 1}));
+    ir::Split split = {.inner = Spelled(*name),
+                       .in_vectors = arguments["vectors"] != nullptr};
+    if (split.in_vectors == (arguments["size"] != nullptr)) {
+      return ir::UserError(
+          call.where, "split needs 'size' or 'vectors', and not both",
+          "write it as in split(i, 32) or split(i, vectors=2)");
+    }
     LAMINA_ASSIGN_OR_RETURN(split.index, Index(*arguments["index"]));
-    LAMINA_ASSIGN_OR_RETURN(split.size,
-                            Count(*arguments["size"], "the split's size", 1));
+    LAMINA_ASSIGN_OR_RETURN(
+        split.size, Count(*arguments[split.in_vectors ? "vectors" : "size"],
+                          "the split's size", 1));
     LAMINA_RETURN_IF_ERROR(CheckFree(*name, "param"));
     indices_.push_back(name->text);
     return Add(split);
@@ -223,6 +231,26 @@ class PlanReader {
     LAMINA_ASSIGN_OR_RETURN(const auto blocks,
                             Count(*arguments["blocks"], "blocks", 1));
     return Add(ir::Occupancy{blocks});
+  }
+
+  absl::Status Skew(const Syntax& call) {
+    LAMINA_ASSIGN_OR_RETURN(
+        const Arguments arguments,
+        Arguments::Match(call, {"skew", {"steps", "x", "y", "above"}, 1}));
+    ir::Skew skew = {.where = call.where};
+    LAMINA_ASSIGN_OR_RETURN(skew.steps, Count(*arguments["steps"], "steps", 1));
+    if (const Syntax* size = arguments["x"]) {
+      LAMINA_ASSIGN_OR_RETURN(skew.x, Count(*size, "the tile's size", 1));
+    }
+    if (const Syntax* size = arguments["y"]) {
+      LAMINA_ASSIGN_OR_RETURN(skew.y, Count(*size, "the tile's size", 1));
+    }
+    if (const Syntax* above = arguments["above"]) {
+      LAMINA_ASSIGN_OR_RETURN(const int64_t bytes,
+                              Whole(*above, 0, "above", 0, kMaxCount, scope_));
+      skew.above = {bytes, above->where};
+    }
+    return Add(skew);
   }
 
   absl::Status Source(const Syntax& node, ir::CacheRequest& cache) {

@@ -52,6 +52,7 @@ struct Split {
   IndexName inner;
   IndexName index;
   Located<int64_t> size;
+  bool in_vectors = false;  // split(index, vectors=2), of the target's width.
 };
 
 // reorder(i, j, ...)
@@ -119,8 +120,19 @@ struct Occupancy {
   Located<int64_t> blocks;
 };
 
+// skew(steps=4, x=8, y=32): on a CPU, take one tile of the grid through all
+// the kernels of several time steps before starting the next.
+struct Skew {
+  Located<int64_t> steps;
+  Argument<int64_t> x = {};  // Absent: tiles span the axis.
+  Argument<int64_t> y = {};
+  // A run whose storage takes no more bytes than this is not tiled.
+  Argument<int64_t> above = {};
+  Location where = {};
+};
+
 using Directive = std::variant<Split, Reorder, Mark, Bind, CacheRequest,
-                               Prefetch, Distribute, Occupancy>;
+                               Prefetch, Distribute, Occupancy, Skew>;
 
 struct Plan {
   // A nest, or a field or temporary that the planned kernels write.

@@ -41,7 +41,8 @@ std::string Names(const std::vector<IndexName>& names) {
 
 std::string Line(const Split& split) {
   return absl::StrCat(split.inner.value, " = split(", split.index.value, ", ",
-                      split.size.value, ")");
+                      split.in_vectors ? "vectors=" : "", split.size.value,
+                      ")");
 }
 
 std::string Line(const Reorder& reorder) {
@@ -96,6 +97,14 @@ std::string Line(const Distribute& distribute) {
 
 std::string Line(const Occupancy& occupancy) {
   return absl::StrCat("occupancy(", occupancy.blocks.value, ")");
+}
+
+std::string Line(const Skew& skew) {
+  std::string text = absl::StrCat("skew(steps=", skew.steps.value);
+  if (skew.x) absl::StrAppend(&text, ", x=", skew.x->value);
+  if (skew.y) absl::StrAppend(&text, ", y=", skew.y->value);
+  if (skew.above) absl::StrAppend(&text, ", above=", skew.above->value);
+  return text + ")";
 }
 
 }  // namespace

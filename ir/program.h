@@ -51,6 +51,8 @@ struct Field {
   Lattice staggered = {};
   int space_order = 2;
   Outside outside = Outside::kZero;
+  // A 16-bit type that its values are kept in. Absent: the program's type.
+  std::optional<ScalarType> storage = {};
   // In parameters, coordinates, `t` (which is 0) and level 0 of earlier fields.
   Expr initial = {};
   Location where = {};

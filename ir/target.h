@@ -15,6 +15,7 @@ struct Target {
   int vector_bytes = 16;  // 64 with AVX-512, 32 with AVX2.
   int cores = 1;
   int64_t l2_bytes = 1 << 20;  // Of one core.
+  int64_t l3_bytes = 0;        // Of one such cache, which cores may share.
 
   // CUDA.
   int compute_capability = 90;       // 90 for sm_90.

@@ -1,19 +1,21 @@
+// Vectors never cross the interface, so their calling convention is no matter.
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 template <typename T, int kLanes>
 struct vector_of {
   typedef T type __attribute__((vector_size(kLanes * sizeof(T))));
+  // Unlike a memcpy, which GCC makes a vector of integers, an access of this
+  // type lets a small cache live in registers with no moves between them.
+  typedef T unaligned __attribute__((vector_size(kLanes * sizeof(T)), aligned(sizeof(T)), may_alias));
 };
 template <typename T, int kLanes>
 using vector = typename vector_of<T, kLanes>::type;
 
 template <typename V, typename T>
-LAMINA_INLINE V load(const T* p) {
-  V v;
-  __builtin_memcpy(&v, p, sizeof v);
-  return v;
-}
+LAMINA_INLINE V load(const T* p) { return *(const typename vector_of<T, lanes_of<V>>::unaligned*)p; }
 
 template <typename V, typename T>
-LAMINA_INLINE void store(T* p, V v) { __builtin_memcpy(p, &v, sizeof v); }
+LAMINA_INLINE void store(T* p, V v) { *(typename vector_of<T, lanes_of<V>>::unaligned*)p = v; }
 
 // Partial vectors are rare, so they stay out of the way of the loop.
 template <typename V, typename T>
@@ -73,6 +75,12 @@ struct flush_denormals {
   flush_denormals() {}
 #endif
 };
+
+#ifndef _OPENMP
+inline int omp_get_thread_num() { return 0; }
+inline int omp_get_max_threads() { return 1; }
+inline double omp_get_wtime() { return 0; }
+#endif
 
 // The threads that run a kernel, and each one's scratch memory.
 struct thread_team {

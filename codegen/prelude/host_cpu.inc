@@ -1,10 +1,4 @@
 // Memory and threads on a CPU.
-#ifndef _OPENMP
-inline int omp_get_thread_num() { return 0; }
-inline int omp_get_max_threads() { return 1; }
-inline double omp_get_wtime() { return 0; }
-#endif
-
 inline int default_threads() { return omp_get_max_threads(); }
 
 inline bool use_default_host(lamina_host& host) {
@@ -26,12 +20,12 @@ inline int upload(const lamina_host&, void* to, const void* from, i64 bytes) {
 
 // Takes the page faults before the time loop, and spreads the pages over the
 // threads' memory.
-inline void touch_pages(void* memory, i64 bytes, int threads) {
+inline void touch_pages(void* memory, i64 bytes, [[maybe_unused]] int threads) {
 #pragma omp parallel for num_threads(bytes < (1 << 22) ? 1 : threads)
   for (i64 i = 0; i < bytes; i += 4096) ((volatile char*)memory)[i] = 0;
 }
 
-inline int scan(const lamina_host&, const void* data, i64 count, int element_bytes, void*, int threads) {
+inline int scan(const lamina_host&, const void* data, i64 count, int element_bytes, void*, [[maybe_unused]] int threads) {
   // The exponent is all ones just when adding one to it reaches the sign bit.
   const unsigned long long exponents = element_bytes == 4 ? 0x7f8000007f800000 : 0x7ff0000000000000;
   const unsigned long long ones = exponents & ~(exponents << 1);

@@ -88,10 +88,12 @@ class PlanApplier {
           "give the new index another name");
     }
     Loop& outer = loops_[place];
-    if (split.size.value < 1 || split.size.value > kMaxStep / outer.step) {
+    const int64_t size =
+        split.size.value *
+        (split.in_vectors ? ir::VectorLanes(target_, kernel_.stage.type) : 1);
+    if (size < 1 || size > kMaxStep / outer.step) {
       return UserError(
-          split.size.where,
-          StrCat("cannot split ", outer.index, " by ", split.size.value),
+          split.size.where, StrCat("cannot split ", outer.index, " by ", size),
           StrCat("the size must be from 1 to ", kMaxStep / outer.step));
     }
     if (loops_.size() == kMaxLoops) {
@@ -103,7 +105,7 @@ class PlanApplier {
                         .dimension = outer.dimension,
                         .step = outer.step,
                         .where = split.inner.where};
-    outer.step *= split.size.value;
+    outer.step *= size;
     loops_.insert(loops_.begin() + place + 1, inner);
     return absl::OkStatus();
   }

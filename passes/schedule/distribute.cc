@@ -86,6 +86,16 @@ absl::StatusOr<ir::Kernel> Distribute(ir::Kernel kernel) {
                            "a grid kernel can be distributed once, at a loop "
                            "with no cache inside it");
     }
+    const std::vector<ir::Loop>& loops = kernel.sweep.loops;
+    const auto vector =
+        std::ranges::find(loops, ir::LoopKind::kVector, &ir::Loop::kind);
+    if (vector - loops.begin() < depth) {
+      return ir::UserError(distribute->index.where,
+                           distribute->index.value +
+                               " is inside the vectorized loop " +
+                               vector->index,
+                           "distribute that loop or one further out");
+    }
     std::vector<ir::Expr> prefetches = kernel.sweep.prefetches;
     for (const std::vector<int>& members : IndependentOutputs(kernel.stage)) {
       ir::Sweep part = kernel.sweep;

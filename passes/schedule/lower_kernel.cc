@@ -43,10 +43,18 @@ bool OutlivesIteration(const Cache* cache) {
   return cache->rolling || cache->ahead != Ahead::kNo;
 }
 
+// A loop counts, since one that never runs has used nothing.
+bool EndsWithBarrier(const Block& block) {
+  if (block.empty()) return false;
+  if (const auto* loop = block.back().As<ir::For>()) {
+    return EndsWithBarrier(loop->body);
+  }
+  const Sync* last = block.back().As<Sync>();
+  return last != nullptr && *last == Sync::kBarrier;
+}
+
 void AddBarrier(Block& block) {
-  const Sync* last = block.empty() ? nullptr : block.back().As<Sync>();
-  if (last == nullptr || *last != Sync::kBarrier)
-    block.push_back({Sync::kBarrier});
+  if (!EndsWithBarrier(block)) block.push_back({Sync::kBarrier});
 }
 
 // Keeps the names that `body` declares from its siblings.
@@ -156,10 +164,15 @@ class KernelLowerer : public SweepLowerer {
 
  private:
   // Whether what is at `depth` runs more than once in a block.
-  bool Repeats(int depth) const {
-    return std::any_of(
-        sweep().loops.begin(), sweep().loops.begin() + depth,
-        [](const ir::Loop& loop) { return loop.kind != ir::LoopKind::kBound; });
+  bool Repeats(int depth) {
+    for (int i = 0; i < depth; ++i) {
+      const ir::Loop& loop = sweep().loops[i];
+      if (loop.kind != ir::LoopKind::kBound &&
+          (loop.trips() != 1 || EarlyStart(i + 1) > 0)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   // Rolling temporaries are primed by starting their loop early, which keeps

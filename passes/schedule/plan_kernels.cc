@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -43,6 +44,17 @@ bool IsSubject(const Stage& stage, const ir::Plan& plan) {
       stage.kind == Stage::Kind::kGrid || stage.kind == Stage::Kind::kNest;
   return (plannable && stage.name == plan.subject.value) ||
          Writes(stage, plan.subject.value);
+}
+
+bool Accesses(const Stage& stage, const ir::CacheRequest& request) {
+  return std::ranges::any_of(stage.outputs, [&](const ir::Assignment& output) {
+    return std::ranges::any_of(
+        ir::Collect({output.target, output.value}, ir::Op::kRead),
+        [&](ir::Expr read) {
+          return read.name() == request.source.value &&
+                 read.level() == request.source_level;
+        });
+  });
 }
 
 class Planner {
@@ -158,12 +170,36 @@ class Planner {
     return stage.name;
   }
 
+  // One plan may serve several kernels. This leaves out the caches, and the
+  // caches of those, that only the others have a use for.
+  ir::Plan WithoutOthersCaches(ir::Plan plan, const Stage& stage,
+                               const std::vector<Stage>& producers) const {
+    std::set<std::string> left_out;
+    const auto is_others = [&](const ir::CacheRequest& request) {
+      const auto uses = [&](const Stage& s) { return Accesses(s, request); };
+      if (left_out.contains(request.source.value)) return true;
+      if (uses(stage) || std::ranges::any_of(producers, uses)) return false;
+      return std::ranges::any_of(staged_.step, [&](const Stage& other) {
+        return IsSubject(other, plan) && uses(other);
+      });
+    };
+    for (const ir::Directive& directive : std::exchange(plan.directives, {})) {
+      const auto* request = std::get_if<ir::CacheRequest>(&directive);
+      if (request != nullptr && is_others(*request)) {
+        left_out.insert(request->name.value);
+      } else {
+        plan.directives.push_back(directive);
+      }
+    }
+    return plan;
+  }
+
   absl::StatusOr<ir::Kernel> PlanOne(const Stage& stage,
                                      const std::vector<Stage>& producers) {
     LAMINA_ASSIGN_OR_RETURN(const ir::Plan* written, WrittenPlan(stage));
     ir::Plan plan;
     if (written != nullptr) {
-      plan = *written;
+      plan = WithoutOthersCaches(*written, stage, producers);
       used_.insert(written);
     } else {
       // A producer with a plan of its own stays a kernel of its own.
@@ -189,6 +225,7 @@ class Planner {
     LAMINA_ASSIGN_OR_RETURN(
         kernel, cache::PlanCaches(std::move(kernel), producers, staged_.buffers,
                                   target_));
+    if (written != nullptr) kernel.plan = *written;
     LAMINA_ASSIGN_OR_RETURN(kernel,
                             AddPrefetches(std::move(kernel), staged_.buffers));
     return Distribute(std::move(kernel));

@@ -154,6 +154,7 @@ cc_library(
         "//ir:program",
         "//ir:stage",
         "//ir:target",
+        "//passes/simplify:count",
         "//passes/simplify:outermost",
         "//passes/simplify:variation",
     ],

@@ -40,6 +40,9 @@ ir::StagedProgram DropUnread(ir::StagedProgram staged) {
   }
   DropFrom(staged.step, unread);
   DropFrom(staged.prepare, unread);
+  for (ir::DefaultValue& value : staged.defaults) {
+    DropFrom(value.stages, unread);
+  }
   std::erase_if(staged.buffers, [&unread](const ir::Buffer& buffer) {
     return unread.contains(buffer.name);
   });

@@ -1,6 +1,8 @@
 #include "passes/stages/profiles.h"
 
+#include <algorithm>
 #include <bit>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,17 +13,24 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "ir/traverse.h"
+#include "passes/simplify/count.h"
 #include "passes/simplify/outermost.h"
 #include "passes/simplify/variation.h"
 #include "passes/stages/describe.h"
 #include "passes/stages/stage_queries.h"
 
 namespace lamina::passes {
+namespace {
 
-ir::StagedProgram ExtractProfiles(ir::StagedProgram staged,
-                                  const ir::Program& program,
-                                  ir::NameSupply& names) {
-  using ir::Expr;
+using ir::Expr;
+
+// Moves the `wanted` profiles of `readers` into buffers of `type`, and returns
+// the stages that fill those.
+std::vector<ir::Stage> Extract(
+    const std::vector<std::vector<ir::Stage>*>& readers, ir::ScalarType type,
+    const std::function<bool(Expr)>& wanted, const ir::Program& program,
+    ir::NameSupply& names, std::vector<ir::Buffer>& buffers) {
   std::vector<ir::Stage> fills;
   for (const ir::Dimension& dimension : GridBox(program)) {
     fills.push_back({.name = "profile_" + dimension.index,
@@ -36,24 +45,50 @@ ir::StagedProgram ExtractProfiles(ir::StagedProgram staged,
         !std::has_single_bit(variation.axes)) {
       return std::nullopt;
     }
+    if (!wanted(e)) return e;
     const int axis = std::countr_zero(variation.axes);
     ir::Stage& fill = fills[axis];
     const std::string name = names.Next(fill.name);
-    staged.buffers.push_back({.name = name,
-                              .role = ir::Buffer::Role::kProfile,
-                              .type = program.type,
-                              .axis = axis});
+    buffers.push_back({.name = name,
+                       .role = ir::Buffer::Role::kProfile,
+                       .type = type,
+                       .axis = axis});
     const Expr read =
         ir::Read(name, 0, {ir::Index::Variable(ir::kAxisNames[axis])});
     fill.outputs.push_back({.target = read, .value = e});
     fill.description.push_back(name + " = " + Describe(e, program));
     return read;
   });
-  for (ir::Stage& stage : staged.prepare) ChangeValues(stage, extract);
-  for (ir::Stage& stage : staged.step) ChangeValues(stage, extract);
+  for (std::vector<ir::Stage>* stages : readers) {
+    for (ir::Stage& stage : *stages) ChangeValues(stage, extract);
+  }
   std::erase_if(fills,
                 [](const ir::Stage& fill) { return fill.outputs.empty(); });
+  return fills;
+}
+
+bool CallsTheMathLibrary(Expr e) {
+  return std::ranges::any_of(ir::PostOrder({e}), IsTranscendental, &Expr::op);
+}
+
+}  // namespace
+
+ir::StagedProgram ExtractProfiles(ir::StagedProgram staged,
+                                  const ir::Program& program,
+                                  ir::NameSupply& names) {
+  const std::vector<ir::Stage> fills = Extract(
+      {&staged.prepare, &staged.step}, program.type, [](Expr) { return true; },
+      program, names, staged.buffers);
   staged.prepare.insert(staged.prepare.begin(), fills.begin(), fills.end());
+  if (program.grid.axes < 2) return staged;
+
+  // A default is in float64 already, so there a profile only saves time.
+  for (ir::DefaultValue& value : staged.defaults) {
+    const std::vector<ir::Stage> own =
+        Extract({&value.stages}, ir::ScalarType::kFloat64, CallsTheMathLibrary,
+                program, names, staged.buffers);
+    value.stages.insert(value.stages.begin(), own.begin(), own.end());
+  }
   return staged;
 }
 

@@ -44,6 +44,13 @@ ir::Target DetectNativeCpu() {
                      : static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
   const int64_t l2_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
   if (l2_bytes > 0) target.l2_bytes = l2_bytes;
+  // sysconf adds up all of a socket's L3 caches, of which a core uses one.
+  const std::string l3 =
+      ReadFile("/sys/devices/system/cpu/cpu0/cache/index3/size").value_or("");
+  if (int64_t kibibytes = 0;
+      absl::SimpleAtoi(l3.substr(0, l3.find('K')), &kibibytes)) {
+    target.l3_bytes = kibibytes << 10;
+  }
   return target;
 }
 

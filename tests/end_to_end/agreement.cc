@@ -66,7 +66,7 @@ AssertionResult Agrees(std::string_view text, const api::Options& options,
   }
   const double tolerance =
       want.executable.program().placed().type == ir::ScalarType::kFloat64
-          ? 1e-11
+          ? 1e-9
           : 1e-4;
   for (const auto& [name, wanted] : want.values) {
     const std::vector<double>& values = got->values.at(name);

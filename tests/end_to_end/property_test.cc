@@ -6,12 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "api/compile.h"
 #include "api/options.h"
+#include "api/program.h"
 #include "gtest/gtest.h"
 #include "ir/module.h"
 #include "ir/print.h"
+#include "ir/program.h"
 #include "ir/stage.h"
 #include "passes/pipeline.h"
 #include "tests/end_to_end/agreement.h"
@@ -41,20 +45,30 @@ class Random : public ::testing::TestWithParam<int> {
     return options;
   }
 
-  // Several tiles on each axis, and enough work to be shared among threads.
-  api::Settings Large() const {
+  void ExpectAgreement(api::Options options) const {
+    const ir::Grid grid = ParseOrDie(text_).grid;
+    const api::Settings small = {
+        .shape = {grid.shape.begin(), grid.shape.begin() + grid.axes}};
+    // Several tiles on each axis, and enough work to share among threads.
     const std::array<std::vector<int64_t>, 3> shapes = {
         {{70001}, {139, 277}, {37, 41, 75}}};
-    return {.shape = shapes.at(ParseOrDie(text_).grid.axes - 1), .threads = 3};
-  }
-
-  void ExpectAgreement(api::Options options) const {
-    ASSERT_TRUE(Agrees(text_, options, {}, kScale));
+    const api::Settings large = {.shape = shapes.at(grid.axes - 1),
+                                 .threads = 3};
+    const std::string text = GetParam() / 2 % 2 ? text_ : Enlarged(grid.axes);
+    ASSERT_TRUE(Agrees(text, options, small, kScale));
     options.reverse_order = options.emulate;
     if (options.emulate) {
-      ASSERT_TRUE(Agrees(text_, options, {}, kScale));
+      ASSERT_TRUE(Agrees(text, options, small, kScale));
     }
-    EXPECT_TRUE(Agrees(text_, options, Large(), kScale));
+    EXPECT_TRUE(Agrees(text, options, large, kScale));
+  }
+
+  // The declared shape guides the plans, which must still serve any other.
+  std::string Enlarged(int axes) const {
+    constexpr std::array<const char*, 3> kShapes = {"1000000,", "2048, 2048",
+                                                    "256, 256, 256"};
+    return absl::StrCat("grid(shape=(", kShapes.at(axes - 1),
+                        text_.substr(text_.find(')')));
   }
 
   const std::string text_ = RandomProgram(GetParam());
@@ -64,6 +78,15 @@ TEST_P(Random, ProgramOnACpu) { ExpectAgreement(Cpu()); }
 TEST_P(Random, ProgramOnTheEmulator) { ExpectAgreement(kEmulated); }
 TEST_P(Random, ModesOnACpu) { ExpectAgreement(WithModes(Cpu())); }
 TEST_P(Random, ModesOnTheEmulator) { ExpectAgreement(WithModes(kEmulated)); }
+
+TEST_P(Random, TheCudaCompilerTakesIt) {
+  const api::Program program =
+      api::Program::Parse(text_, WithModes(kEmulated)).value();
+  EXPECT_EQ(
+      api::Assemble(api::Compile(program).value().module, program).status(),
+      absl::OkStatus())
+      << text_;
+}
 
 TEST_P(Random, PrintedPlansGiveTheSameSource) {
   for (const std::string& text : {text_, RandomNest(GetParam()).text}) {
@@ -88,7 +111,7 @@ TEST_P(Random, PrintedPlansGiveTheSameSource) {
 INSTANTIATE_TEST_SUITE_P(Seed, Random,
                          ::testing::Range(Setting("LAMINA_FIRST_SEED", 0),
                                           Setting("LAMINA_FIRST_SEED", 0) +
-                                              Setting("LAMINA_SEEDS", 6)),
+                                              Setting("LAMINA_SEEDS", 8)),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

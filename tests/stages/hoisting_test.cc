@@ -97,6 +97,13 @@ TEST(Profiles, HoldWhatDependsOnOneCoordinate) {
   EXPECT_THAT(Streams(staged, staged.step[0]), IsEmpty());
 }
 
+TEST(Profiles, SpareADefaultItsLibraryCalls) {
+  const ir::StagedProgram staged =
+      Build("grid(shape=(9, 9))\nfield a = tanh(y) + 2*x\nfield b\nb = a\n");
+  EXPECT_THAT(Names(staged.defaults[0].stages),
+              ElementsAre("profile_y", "default_a"));
+}
+
 TEST(Scalars, OnlyThoseOfTimeAreComputedAtEachStep) {
   const ir::StagedProgram staged = Update("sin(t)*u + cos(dt)");
   ASSERT_THAT(staged.scalars, SizeIs(2));

@@ -62,3 +62,38 @@ cc_library(
         "@abseil-cpp//absl/status:statusor",
     ],
 )
+
+cc_library(
+    name = "random_plan",
+    srcs = ["random_plan.cc"],
+    hdrs = ["random_plan.h"],
+    deps = [
+        ":random",
+        ":random_program",
+        "//api:compile",
+        "//api:options",
+        "//api:program",
+        "//ir:diagnostic",
+        "//passes:pipeline",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "plans",
+    hdrs = ["plans.h"],
+    deps = [
+        ":run",
+        "//api:compile",
+        "//api:options",
+        "//api:program",
+        "//ir:diagnostic",
+        "//ir:statement",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status:statusor",
+        "@googletest//:gtest",
+    ],
+)

@@ -1,0 +1,159 @@
+// The programs in kernels/ and in the documentation.
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "api/explain.h"
+#include "api/options.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "ir/program.h"
+#include "ir/stage.h"
+#include "tests/end_to_end/agreement.h"
+#include "tests/support/parse.h"
+#include "tests/support/run.h"
+
+namespace lamina::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::vector<std::string> Stems(const std::string& folder,
+                               std::string_view extension) {
+  std::vector<std::string> stems;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == extension) {
+      stems.push_back(entry.path().stem());
+    }
+  }
+  std::ranges::sort(stems);
+  return stems;
+}
+
+std::string Kernel(std::string_view name) {
+  return ReadText(absl::StrCat("kernels/", name, ".stencil"));
+}
+
+// The same domain in few cells, so that every point stays inside it. A nest's
+// large parameters are its sizes.
+api::Settings Coarse(const std::string& text) {
+  const ir::Program program = ParseOrDie(text);
+  api::Settings settings = {.steps = std::min<int64_t>(program.steps, 3),
+                            .threads = 3};
+  for (int axis = 0; axis < program.grid.axes; ++axis) {
+    const int64_t full = program.grid.shape[axis];
+    const int64_t small = std::min<int64_t>(full, 35 + 2 * axis);
+    settings.shape.push_back(small);
+    settings.spacing.push_back(
+        program.grid.spacing[axis] *
+        (small == full ? 1 : static_cast<double>(full) / (small - 1.0)));
+  }
+  for (const ir::Parameter& parameter : program.parameters) {
+    if (program.grid.axes == 0 && parameter.value > 100) {
+      settings.parameters.emplace_back(parameter.name, 67);
+    }
+  }
+  return settings;
+}
+
+using Shipped = ::testing::TestWithParam<std::string>;
+
+TEST_P(Shipped, AgreesWithTheInterpreter) {
+  const std::string text = Kernel(GetParam());
+  EXPECT_TRUE(AgreesEverywhere(text, {}, Coarse(text)));
+}
+
+TEST_P(Shipped, StaysInRegistersOnAGpu) {
+  for (const char* arch : {"sm_80", "sm_90"}) {
+    const api::Explanation explanation = ExplainOrDie(
+        Kernel(GetParam()), {.backend = api::Backend::kCuda, .arch = arch});
+    ASSERT_FALSE(explanation.kernels.empty());
+    for (const api::Explanation::Kernel& kernel : explanation.kernels) {
+      SCOPED_TRACE(absl::StrCat(kernel.name, " on ", arch));
+      const auto resources =
+          kernel.launch.value_or(api::Explanation::Launch{}).resources;
+      EXPECT_GT(resources.registers, 0);
+      EXPECT_EQ(resources.spill_bytes, 0);
+      EXPECT_EQ(resources.stack_bytes, 0);
+    }
+  }
+}
+
+TEST_P(Shipped, GivesTheSameSourceEveryTime) {
+  for (const api::Options& options : {kCpu, kEmulated}) {
+    EXPECT_TRUE(SourceOf(Kernel(GetParam()), options) ==
+                SourceOf(Kernel(GetParam()), options));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernel, Shipped,
+                         ::testing::ValuesIn(Stems("kernels", ".stencil")),
+                         [](const auto& info) { return info.param; });
+
+TEST(OnACpu, TheUpdateHasThreadsVectorsAndPrefetches) {
+  for (const int lanes : {4, 8, 16}) {
+    const std::string source =
+        SourceOf(Kernel("acoustic_iso"), {.vector_bytes = 4 * lanes});
+    const size_t begin = source.find("void lamina_kernel_update_u(");
+    ASSERT_NE(begin, std::string::npos);
+    const std::string update =
+        source.substr(begin, source.find("\n}\n", begin) - begin);
+    EXPECT_THAT(update, HasSubstr(absl::StrCat("load<f32x", lanes, ">")));
+    EXPECT_THAT(update, HasSubstr("#pragma omp for"));
+    EXPECT_THAT(update, HasSubstr("lamina_prefetch("));
+    EXPECT_THAT(update, ::testing::Not(HasSubstr("gather<")));
+  }
+}
+
+TEST(OnACpu, NewLevelsOverwriteTheOldest) {
+  for (const char* name :
+       {"acoustic_iso", "elastic_staggered", "tti_centered"}) {
+    const ir::Program program = ParseOrDie(Kernel(name));
+    for (const auto& buffer : ExplainOrDie(Kernel(name), kCpu).buffers) {
+      const ir::Field* field = ir::Find(program.fields, buffer.name);
+      if (field == nullptr || field->time_order == 0) continue;
+      EXPECT_EQ(buffer.slots, field->time_order) << name << " " << buffer.name;
+    }
+  }
+}
+
+TEST(OnACpu, TtiKeepsItsTemporariesInRollingWindows) {
+  for (const char* name : {"tti_centered", "tti_self_adjoint"}) {
+    SCOPED_TRACE(name);
+    const api::Explanation explanation = ExplainOrDie(Kernel(name), kCpu);
+    EXPECT_EQ(explanation.kernels.size(), 1);
+    for (const auto& buffer : explanation.buffers) {
+      EXPECT_NE(buffer.role, ir::Buffer::Role::kTemporary) << buffer.name;
+    }
+    EXPECT_TRUE(std::ranges::any_of(explanation.caches, [](const auto& cache) {
+      return cache.decided.computed && cache.decided.rolling;
+    }));
+  }
+}
+
+TEST(Documentation, EveryStencilBlockRuns) {
+  std::vector<std::string> pages = {"README.md"};
+  for (const std::string& stem : Stems("docs", ".md")) {
+    pages.push_back(absl::StrCat("docs/", stem, ".md"));
+  }
+  int blocks = 0;
+  for (const std::string& page : pages) {
+    if (!std::filesystem::exists(page)) continue;
+    const std::vector<std::string> parts =
+        absl::StrSplit(ReadText(page), "```stencil\n");
+    for (size_t i = 1; i < parts.size(); ++i, ++blocks) {
+      const std::string text = parts[i].substr(0, parts[i].find("```"));
+      EXPECT_TRUE(AgreesEverywhere(text, {}, Coarse(text))) << page;
+    }
+  }
+  EXPECT_GT(blocks, 0);
+}
+
+}  // namespace
+}  // namespace lamina::testing
