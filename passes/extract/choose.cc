@@ -31,6 +31,21 @@ int64_t Recomputation(const Alias& alias, const AliasCost& cost) {
          (alias.role == Role::kSelected ? cost.whole : cost.own);
 }
 
+// On a CPU, a coefficient that is read at every tap brings in as many rows as
+// the temporary that it scales, and rows cost more than arithmetic.
+void ChargeCoefficients(const AliasGraph& graph,
+                        std::vector<AliasCost>& costs) {
+  constexpr int64_t kRowCost = 3;
+  for (size_t i = 0; i < costs.size(); ++i) {
+    if (graph.aliases[i].role != Role::kCombination) continue;
+    for (const AliasUse& use : graph.aliases[i].operands) {
+      const Alias& operand = graph.aliases[use.alias];
+      if (operand.role == Role::kCoefficient && operand.varies.count() > 1)
+        costs[i].own += kRowCost;
+    }
+  }
+}
+
 std::vector<bool> CutCandidates(const AliasGraph& graph,
                                 const std::vector<AliasCost>& costs, Goal goal,
                                 int64_t storage) {
@@ -131,7 +146,8 @@ std::vector<bool> ChooseTemporaries(const AliasGraph& graph, Goal goal,
   for (const Alias& alias : graph.aliases) {
     selected.push_back(alias.role == Role::kSelected);
   }
-  const std::vector<AliasCost> costs = CostAliases(graph, selected, context);
+  std::vector<AliasCost> costs = CostAliases(graph, selected, context);
+  if (goal == Goal::kGain && !context.is_gpu) ChargeCoefficients(graph, costs);
   const int64_t storage = StorageCost(context);
   std::vector<bool> stored = CutCandidates(graph, costs, goal, storage);
   SeparateReusedSums(graph, costs, storage, stored);

@@ -6,6 +6,8 @@
 //
 //   g = a*p.dx + b*p.dy
 //   (a*g).dx + (b*g).dy   --->   store g: not p.dx and p.dy, nor a*g and b*g
+//
+// Only a preset on a CPU may store a*g and b*g, to read fewer rows.
 #ifndef LAMINA_PASSES_EXTRACT_CHOOSE_H_
 #define LAMINA_PASSES_EXTRACT_CHOOSE_H_
 
