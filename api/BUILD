@@ -95,6 +95,7 @@ cc_library(
         "//io:array",
         "//ir:diagnostic",
         "//ir:program",
+        "//passes:pipeline",
         "//runtime:abi",
         "//runtime:simulation",
         "@abseil-cpp//absl/status",

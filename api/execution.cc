@@ -22,6 +22,7 @@
 #include "ir/diagnostic.h"
 #include "ir/program.h"
 #include "ir/status_macros.h"
+#include "passes/pipeline.h"
 #include "runtime/lamina_abi.h"
 #include "runtime/simulation.h"
 
@@ -91,6 +92,10 @@ absl::Status Execution::Fill(const Variable& variable) {
 absl::StatusOr<Summary> Execution::Finish(const Observer& observer) {
   const int64_t steps = job_.bindings.steps;
   const double earlier_seconds = timing_.run_seconds;
+  const passes::Compilation* compiled = executable_.compilation();
+  const int64_t pass = compiled != nullptr && compiled->module.tiles
+                           ? compiled->module.tiles->steps
+                           : 1;
   Pacer pacer(first_check_seconds_);
   double observed_at = earlier_seconds - kObserverSeconds;
   const Stopwatch loop;
@@ -100,7 +105,9 @@ absl::StatusOr<Summary> Execution::Finish(const Observer& observer) {
       LAMINA_RETURN_IF_ERROR(CheckFinite(/*with_points=*/false));
       pacer.Checked(check.Seconds());
     }
-    const int64_t count = std::min(pacer.NextChunk(), steps - done_);
+    // Only whole passes of a tiled loop run at full speed.
+    const int64_t count =
+        std::min((pacer.NextChunk() + pass - 1) / pass * pass, steps - done_);
     const Stopwatch chunk;
     LAMINA_RETURN_IF_ERROR(simulation_->Advance(done_, done_ + count));
     pacer.Advanced(count, chunk.Seconds());

@@ -13,6 +13,7 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "ir/time_tiles.h"
 #include "passes/schedule/traffic.h"
 
 namespace lamina::api {
@@ -33,6 +34,8 @@ Sizes::Sizes(const ir::Module& module, const ir::Bindings& bindings)
   }
   for (int axis = 0; axis < program.grid.axes; ++axis) {
     set(ir::GridSize(axis), bindings.shape[axis]);
+    set(ir::TileRange(axis).begin, -ir::kUnbounded);
+    set(ir::TileRange(axis).end, ir::kUnbounded);
     for (const ir::Region& region : program.regions) {
       const ir::Range range = ir::RegionRange(region.name, axis);
       const ir::GridBox box = ir::RegionBox(region.name, program, bindings);

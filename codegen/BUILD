@@ -72,6 +72,7 @@ cc_library(
         "//codegen/prelude:host_gpu_text",
         "//codegen/prelude:host_program_text",
         "//codegen/prelude:host_state_text",
+        "//codegen/prelude:host_tiles_text",
         "//ir:expr",
         "//ir:index",
         "//ir:program",

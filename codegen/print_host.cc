@@ -13,6 +13,7 @@
 #include "codegen/prelude/host_gpu_text.h"
 #include "codegen/prelude/host_program_text.h"
 #include "codegen/prelude/host_state_text.h"
+#include "codegen/prelude/host_tiles_text.h"
 #include "codegen/print_expr.h"
 #include "codegen/print_kernel.h"
 #include "codegen/print_values.h"
@@ -24,6 +25,7 @@
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
 #include "ir/statement.h"
+#include "ir/time_tiles.h"
 
 namespace lamina::codegen {
 namespace {
@@ -51,11 +53,15 @@ class HostPrinter {
     PrintBuffers();
     for (int i = 0; i < module_.functions.size(); ++i) PrintLauncher(i);
     PrintDefaults();
+    if (module_.tiles) {
+      PrintTiledStep(*module_.tiles);
+    } else {
+      out_.Open("int run_step(state& s, i64 n)");
+      out_.Line("bind_step(n, s.v);");
+      PrintLaunches(module_.step);
+      out_.Close("\n");
+    }
     PrintPrepare();
-    out_.Open("int run_step(state& s, i64 n)");
-    out_.Line("bind_step(n, s.v);");
-    PrintLaunches(module_.step);
-    out_.Close("\n");
     out_.Paste(kHostProgramText);
   }
 
@@ -82,6 +88,8 @@ class HostPrinter {
     out_.Line("constexpr int kKernelCount = ", kernels_.size(), ";");
     out_.Line("constexpr bool kHasPoints = ",
               module_.program.points.empty() ? "false;" : "true;");
+    if (module_.tiles)
+      out_.Line("constexpr i64 kUnbounded = ", ir::kUnbounded, ";");
     std::vector<std::string> names, addresses;
     for (const std::string& kernel : kernels_) {
       names.push_back(Quoted(kernel));
@@ -181,6 +189,42 @@ class HostPrinter {
     out_.Line("return LAMINA_OK;");
   }
 
+  std::string Places(const ir::TimeTiles::Points& points) const {
+    return StrCat(
+        "{", BufferNumber(points.order), ", {", BufferNumber(points.indices[0]),
+        ", ", points.indices.size() > 1 ? BufferNumber(points.indices[1]) : -1,
+        "}, ", points.taps, "}");
+  }
+
+  void PrintTiledStep(const ir::TimeTiles& tiles) {
+    int taps = 1;
+    for (const ir::TimeTiles::Kernel& kernel : tiles.kernels)
+      taps = std::max(taps, kernel.points.taps);
+    out_.Line("#define LAMINA_TIME_TILES");
+    out_.Line("constexpr i64 kTileSteps = ", tiles.steps, ";");
+    out_.Line("constexpr i64 kTileSize[] = ", Braced(tiles.size), ";");
+    out_.Line("constexpr i64 kTileSlope[] = ", Braced(tiles.slope), ";");
+    out_.Line("constexpr i64 kTileAbove = ", tiles.above, ";");
+    out_.Line("constexpr i64 kMostTaps = ", taps, ";");
+    out_.Line(
+        "inline i64 grid_size(const state& s, int axis) { return axis == 0 ? "
+        "s.v.size_x : ",
+        module_.program.grid.axes > 1 ? "s.v.size_y" : "1", "; }\n");
+    out_.Paste(kHostTilesText);
+    out_.Open("int run_tile(state& s, i64 n, const tile& t)");
+    out_.Line("bind_step(n, s.v);");
+    for (int i = 0; i < tiles.kernels.size(); ++i) {
+      const auto& [lag, points] = tiles.kernels[i];
+      const bool sweeps = points.order.empty();
+      out_.Line("LAMINA_TRY(", sweeps ? "run_box" : "run_points",
+                "(s, moved_back(t, ", lag[0], ", ", lag[1], "), ",
+                sweeps ? "" : Places(points) + ", ", "run_",
+                kernels_[module_.step[i].As<ir::Launch>()->function], "));");
+    }
+    out_.Line("return LAMINA_OK;");
+    out_.Close("\n");
+  }
+
   void PrintDefaults() {
     out_.Open(
         "int run_default([[maybe_unused]] state& s, [[maybe_unused]] int "
@@ -210,6 +254,11 @@ class HostPrinter {
                 kRules[static_cast<int>(table.beyond)], ", ",
                 BufferNumber(table.indices), ", ", BufferNumber(table.weights),
                 "));");
+    }
+    for (int i = 0; module_.tiles && i < module_.tiles->kernels.size(); ++i) {
+      const ir::TimeTiles::Points& points = module_.tiles->kernels[i].points;
+      if (!points.order.empty())
+        out_.Line("LAMINA_TRY(sort_points(s, ", Places(points), "));");
     }
     PrintLaunches(module_.prepare);
     out_.Close("\n");

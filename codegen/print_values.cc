@@ -18,6 +18,7 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "ir/time_tiles.h"
 #include "ir/traverse.h"
 
 namespace lamina::codegen {
@@ -145,6 +146,13 @@ void PrintValues(const ir::Module& module, ExprPrinter& print, Writer& out) {
     values.Integer(ir::GridSize(axis), StrCat("setup.shape[", axis, "]"));
     values.Real(ir::Spacing(axis), StrCat("setup.spacing[", axis, "]"));
     values.Real(ir::Origin(axis), StrCat("setup.origin[", axis, "]"));
+  }
+  // Scratch memory is sized for a tile that is the whole grid.
+  for (int axis = 0; module.tiles && axis <= ir::kTiledAxes; ++axis) {
+    const ir::Range range =
+        axis < ir::kTiledAxes ? ir::TileRange(axis) : ir::TilePoints();
+    values.Integer(range.begin, "-kUnbounded");
+    values.Integer(range.end, "kUnbounded");
   }
   for (int i = 0; i < program.parameters.size(); ++i) {
     const std::string& name = program.parameters[i].name;

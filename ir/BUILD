@@ -111,6 +111,7 @@ cc_library(
     hdrs = [
         "module.h",
         "statement.h",
+        "time_tiles.h",
     ],
     deps = [
         ":expr",

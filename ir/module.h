@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "ir/stage.h"
 #include "ir/statement.h"
 #include "ir/target.h"
+#include "ir/time_tiles.h"
 
 namespace lamina::ir {
 
@@ -82,6 +84,7 @@ struct Module {
   std::vector<Default> defaults = {};
   Block prepare = {};
   Block step = {};
+  std::optional<TimeTiles> tiles = {};
 };
 
 }  // namespace lamina::ir

@@ -22,6 +22,7 @@ PRELUDES = {
     "host_math": "kHostMathText",
     "host_program": "kHostProgramText",
     "host_state": "kHostStateText",
+    "host_tiles": "kHostTilesText",
     "lanes": "kLanesText",
     "narrow_types": "kNarrowTypesText",
     "scalars": "kScalarsText",

@@ -78,6 +78,7 @@ struct flush_denormals {
 
 #ifndef _OPENMP
 inline int omp_get_thread_num() { return 0; }
+inline int omp_get_num_threads() { return 1; }
 inline int omp_get_max_threads() { return 1; }
 inline double omp_get_wtime() { return 0; }
 #endif

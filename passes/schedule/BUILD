@@ -63,6 +63,7 @@ cc_library(
         ":lower_kernel",
         ":name_common",
         ":plan_kernels",
+        ":shorten_loops",
         "//ir:diagnostic",
         "//ir:expr",
         "//ir:index",
@@ -213,8 +214,10 @@ cc_library(
     deps = [
         ":apply_plan",
         ":default_plan",
+        ":default_skew",
         ":distribute",
         ":prefetch",
+        ":skew",
         "//cache",
         "//ir:diagnostic",
         "//ir:expr",
@@ -222,6 +225,7 @@ cc_library(
         "//ir:plan",
         "//ir:program",
         "//ir:stage",
+        "//ir:statement",
         "//ir:target",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -276,5 +280,59 @@ cc_library(
         "//ir:statement",
         "//ir:target",
         "//passes/simplify:count",
+    ],
+)
+
+cc_library(
+    name = "skew",
+    srcs = ["skew.cc"],
+    hdrs = ["skew.h"],
+    deps = [
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:kernel",
+        "//ir:plan",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir:target",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "default_skew",
+    srcs = ["default_skew.cc"],
+    hdrs = ["default_skew.h"],
+    deps = [
+        ":plan_writer",
+        ":skew",
+        "//ir:expr",
+        "//ir:kernel",
+        "//ir:plan",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir:target",
+        "//passes/simplify:count",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+cc_library(
+    name = "shorten_loops",
+    srcs = ["shorten_loops.cc"],
+    hdrs = ["shorten_loops.h"],
+    deps = [
+        "//ir:expr",
+        "//ir:index",
+        "//ir:plan",
+        "//ir:statement",
+        "//ir:target",
+        "//passes/simplify:count",
+        "@abseil-cpp//absl/strings",
     ],
 )

@@ -24,6 +24,7 @@
 #include "passes/schedule/lower_kernel.h"
 #include "passes/schedule/name_common.h"
 #include "passes/schedule/plan_kernels.h"
+#include "passes/schedule/shorten_loops.h"
 #include "passes/simplify/count.h"
 
 namespace lamina::passes {
@@ -115,8 +116,11 @@ absl::StatusOr<ir::Block> AddFunctions(const std::vector<ir::Kernel>& kernels,
     LAMINA_ASSIGN_OR_RETURN(ir::Function function, LowerKernel(kernel, module));
     FlattenParallelLoops(function.body, {}, /*adjacent=*/false);
     // Before naming, which then shares the aligned loads between slices.
-    if (module.target.is_gpu())
+    if (module.target.is_gpu()) {
       function = AlignVectors(std::move(function), module);
+    } else if (!kernel.parts.empty()) {
+      function = ShortenLoops(std::move(function));
+    }
     function =
         FindArguments(NameCommonSubexpressions(std::move(function)), module);
 
@@ -124,8 +128,13 @@ absl::StatusOr<ir::Block> AddFunctions(const std::vector<ir::Kernel>& kernels,
     const OperationCount count = CountOperations(kernel.stage);
     function.work = (count.instructions + count.loads + 1) *
                     (kernel.sweep.lanes > 1 ? 1 : 8);
-    for (const ir::Dimension& dimension : kernel.stage.box) {
-      function.runs_if.push_back({dimension.range.begin, dimension.range.end});
+    // The outermost loop of each dimension, which a tile may have clipped.
+    for (int i = 0; i < kernel.stage.box.size(); ++i) {
+      ir::Range range =
+          std::ranges::find(kernel.sweep.loops, i, &ir::Loop::dimension)->range;
+      if (i + 1 == kernel.stage.box.size())
+        range.begin = kernel.sweep.first_stored.value_or(range.begin);
+      function.runs_if.push_back({range.begin, range.end});
     }
     launches.push_back({ir::Launch{static_cast<int>(module.functions.size())}});
     module.functions.push_back(std::move(function));
@@ -142,7 +151,8 @@ absl::StatusOr<ir::Module> BuildModule(const ir::Program& program,
                        .target = target,
                        .halo = planned.storage.halo,
                        .scalars = planned.storage.scalars,
-                       .tables = planned.storage.tables};
+                       .tables = planned.storage.tables,
+                       .tiles = planned.tiles};
   AllocateBuffers(planned.storage.buffers, module);
   LAMINA_ASSIGN_OR_RETURN(module.step,
                           AddFunctions(planned.step, Phase::kStep, module));

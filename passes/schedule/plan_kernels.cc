@@ -1,6 +1,7 @@
 #include "passes/schedule/plan_kernels.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -20,11 +21,14 @@
 #include "ir/stage.h"
 #include "ir/status_macros.h"
 #include "ir/target.h"
+#include "ir/time_tiles.h"
 #include "ir/traverse.h"
 #include "passes/schedule/apply_plan.h"
 #include "passes/schedule/default_plan.h"
+#include "passes/schedule/default_skew.h"
 #include "passes/schedule/distribute.h"
 #include "passes/schedule/prefetch.h"
+#include "passes/schedule/skew.h"
 
 namespace lamina::passes {
 namespace {
@@ -70,7 +74,8 @@ class Planner {
 
   // Goes backward, so that a producer is planned once its readers are known.
   absl::StatusOr<std::vector<ir::Kernel>> Plan(
-      const std::vector<Stage>& stages) {
+      const std::vector<Stage>& stages,
+      const std::optional<ir::Skew>& skew = {}) {
     std::vector<ir::Kernel> kernels;
     for (int i = static_cast<int>(stages.size()) - 1; i >= 0; --i) {
       Stage stage = stages[i];
@@ -86,13 +91,40 @@ class Planner {
       }
       LAMINA_ASSIGN_OR_RETURN(
           ir::Kernel kernel,
-          PlanOne(stage, {stages.begin() + first, stages.begin() + i}));
+          PlanOne(stage, {stages.begin() + first, stages.begin() + i}, skew));
       NoteReads(kernel.sweep);
       for (const ir::Cache& cache : kernel.caches) NoteReads(cache.fill);
       kernels.push_back(std::move(kernel));
     }
     std::ranges::reverse(kernels);
     return kernels;
+  }
+
+  // The one skew that the step's written plans give, or with none of those the
+  // compiler's own.
+  absl::StatusOr<std::optional<ir::Skew>> ChooseSkew() const {
+    std::optional<ir::Skew> chosen;
+    bool planned = false;
+    for (const ir::Plan* plan : written_) {
+      const bool in_step = std::ranges::any_of(
+          staged_.step, [&](const Stage& s) { return IsSubject(s, *plan); });
+      planned |= in_step;
+      for (const ir::Directive& directive : plan->directives) {
+        const auto* skew = std::get_if<ir::Skew>(&directive);
+        if (skew == nullptr) continue;
+        if (target_.is_gpu()) {
+          return ir::UserError(skew->where, "skew is for a CPU",
+                               "limit the plan with (target=cpu)");
+        }
+        if (chosen || !in_step) {
+          return ir::UserError(
+              skew->where, "skew tiles the whole time step",
+              "write it once, in the plan of one of the step's kernels");
+        }
+        chosen = *skew;
+      }
+    }
+    return planned ? chosen : DefaultSkew(program_, staged_, target_);
   }
 
   bool IsUnread(const std::string& name) const {
@@ -195,7 +227,8 @@ class Planner {
   }
 
   absl::StatusOr<ir::Kernel> PlanOne(const Stage& stage,
-                                     const std::vector<Stage>& producers) {
+                                     const std::vector<Stage>& producers,
+                                     const std::optional<ir::Skew>& skew) {
     LAMINA_ASSIGN_OR_RETURN(const ir::Plan* written, WrittenPlan(stage));
     ir::Plan plan;
     if (written != nullptr) {
@@ -213,7 +246,10 @@ class Planner {
                          program_, staged_.buffers, target_);
       plan.subject.value = SubjectOf(stage);
     }
-    LAMINA_ASSIGN_OR_RETURN(ir::Kernel kernel, ApplyPlan(stage, plan, target_));
+    LAMINA_ASSIGN_OR_RETURN(
+        ir::Kernel kernel,
+        ApplyPlan(skew ? ClipToTile(stage, *skew) : stage, plan, target_));
+    kernel.stage = stage;
     kernel.default_plan = written == nullptr;
     if (written != nullptr && target_.is_gpu() &&
         std::ranges::none_of(kernel.sweep.loops, &ir::Loop::is_thread)) {
@@ -240,6 +276,24 @@ class Planner {
   std::vector<absl::Status> warnings_;
 };
 
+absl::Status AddTimeTiles(const ir::Skew& skew, const ir::StagedProgram& staged,
+                          PlannedProgram& planned) {
+  LAMINA_ASSIGN_OR_RETURN(ir::TimeTiles tiles,
+                          FindSkew(skew, planned.step, staged));
+  for (int i = 0; i < planned.step.size(); ++i) {
+    if (!tiles.kernels[i].points.order.empty())
+      planned.storage.buffers.push_back(OrderOfPoints(planned.step[i].stage));
+  }
+  planned.tiles = std::move(tiles);
+  // The compiler's own skew is shown in the first plan that could hold it.
+  if (std::ranges::all_of(planned.step, &ir::Kernel::default_plan)) {
+    std::ranges::find_if(planned.step, [](const ir::Kernel& kernel) {
+      return kernel.stage.kind == Stage::Kind::kGrid;
+    })->plan.directives.emplace_back(skew);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
@@ -247,7 +301,9 @@ absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
                                            const ir::Target& target) {
   Planner planner(program, staged, target);
   PlannedProgram planned;
-  LAMINA_ASSIGN_OR_RETURN(planned.step, planner.Plan(staged.step));
+  LAMINA_ASSIGN_OR_RETURN(const std::optional<ir::Skew> skew,
+                          planner.ChooseSkew());
+  LAMINA_ASSIGN_OR_RETURN(planned.step, planner.Plan(staged.step, skew));
   LAMINA_ASSIGN_OR_RETURN(planned.prepare, planner.Plan(staged.prepare));
   for (const ir::DefaultValue& value : staged.defaults) {
     LAMINA_ASSIGN_OR_RETURN(std::vector<ir::Kernel> kernels,
@@ -262,6 +318,7 @@ absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
     if (!planner.IsUnread(buffer.name))
       planned.storage.buffers.push_back(buffer);
   }
+  if (skew) LAMINA_RETURN_IF_ERROR(AddTimeTiles(*skew, staged, planned));
   return planned;
 }
 

@@ -3,6 +3,7 @@
 #ifndef LAMINA_PASSES_SCHEDULE_PLAN_KERNELS_H_
 #define LAMINA_PASSES_SCHEDULE_PLAN_KERNELS_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "ir/program.h"
 #include "ir/stage.h"
 #include "ir/target.h"
+#include "ir/time_tiles.h"
 
 namespace lamina::passes {
 
@@ -24,6 +26,7 @@ struct PlannedProgram {
   std::vector<Default> defaults = {};
   std::vector<ir::Kernel> prepare = {};
   std::vector<ir::Kernel> step = {};
+  std::optional<ir::TimeTiles> tiles = {};
   std::vector<absl::Status> warnings = {};
 };
 

@@ -68,6 +68,31 @@ std::map<std::pair<std::string, int>, Edge> LeadingEdges(
   return edges;
 }
 
+// The edge, `ahead` places further along loops[place]. Past that loop's end it
+// goes on in the next iteration of the one outside, as the sweep will.
+ir::Expr AheadOnGrid(const Edge& edge, const std::vector<ir::Loop>& loops,
+                     int place, int64_t ahead) {
+  const int dimension = loops[place].dimension;
+  std::vector<ir::Index> subscripts = edge.read.subscripts();
+  subscripts[dimension] = subscripts[dimension] + ahead;
+  const auto own = std::ranges::find_if(
+      edge.sweep->loops.rbegin(), edge.sweep->loops.rend(),
+      [&](const ir::Loop& loop) { return loop.dimension == dimension; });
+  const bool along_rows = dimension + 1 == subscripts.size();
+  if (place > 0 && !along_rows && own != edge.sweep->loops.rend() &&
+      loops[place].step == 1 && loops[place - 1].dimension != dimension &&
+      loops[place - 1].kind == ir::LoopKind::kSerial) {
+    const ir::Loop& outer = loops[place - 1];
+    const ir::Index wraps = Min(
+        Max(ir::Index::Variable(own->index) + ahead + 1 - own->range.end, 0),
+        1);
+    subscripts[dimension] = subscripts[dimension] - wraps * own->range.size();
+    subscripts[outer.dimension] =
+        subscripts[outer.dimension] + wraps * outer.step;
+  }
+  return ir::WithSubscripts(edge.read, std::move(subscripts));
+}
+
 }  // namespace
 
 absl::StatusOr<ir::Kernel> AddPrefetches(
@@ -94,11 +119,8 @@ absl::StatusOr<ir::Kernel> AddPrefetches(
     for (const auto& [stream, edge] : LeadingEdges(kernel, buffers)) {
       ir::Expr fetched = ir::Substitute(edge.read, later);
       // A cache's fill has indices of its own, but on the grid the same axes.
-      if (kernel.stage.kind == ir::Stage::Kind::kGrid) {
-        std::vector<ir::Index> subscripts = edge.read.subscripts();
-        subscripts[dimension] = subscripts[dimension] + ahead;
-        fetched = ir::WithSubscripts(edge.read, std::move(subscripts));
-      }
+      if (kernel.stage.kind == ir::Stage::Kind::kGrid)
+        fetched = AheadOnGrid(edge, loops, place, ahead);
       if (fetched != edge.read) edge.sweep->prefetches.push_back(fetched);
     }
   }

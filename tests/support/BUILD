@@ -61,6 +61,8 @@ cc_library(
         "@abseil-cpp//absl/log:check",
         "@abseil-cpp//absl/status:statusor",
     ],
+    # It points the kernel cache at the test's own folder, even if unused.
+    alwayslink = True,
 )
 
 cc_library(

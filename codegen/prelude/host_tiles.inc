@@ -1,0 +1,149 @@
+// Time tiling. The grid is cut into columns along y, and those into tiles
+// along x. A thread takes a column through one pass of steps, keeping a little
+// behind the thread that has the column before it.
+extern "C" int sched_yield() noexcept;
+extern "C" void qsort(void*, unsigned long, unsigned long, int (*)(const void*, const void*));
+
+// A point's first tap, on each tiled axis.
+struct point_places {
+  int order_buffer;
+  int index_buffers[2];  // -1 for an axis that the grid lacks.
+  int taps;
+
+  int* order(const state& s) const { return (int*)s.address(order_buffer, 0); }
+  i64 count(const state& s) const { return s.buffers[order_buffer].view.extent[0]; }
+  i64 along(const state& s, int axis, i64 point) const {
+    return index_buffers[axis] < 0 ? 0 : ((const int*)s.address(index_buffers[axis], 0))[point * taps];
+  }
+};
+
+inline int sort_points(const state& s, const point_places& places) {
+  struct entry {
+    i64 key[3];
+  };
+  const i64 count = places.count(s);
+  entry* const entries = (entry*)__builtin_malloc(count * sizeof(entry) + 1);
+  if (entries == nullptr) return LAMINA_NO_MEMORY;
+  for (i64 i = 0; i < count; ++i) entries[i] = {{places.along(s, 0, i), places.along(s, 1, i), i}};
+  qsort(entries, count, sizeof(entry), [](const void* first, const void* second) {
+    const i64 *a = ((const entry*)first)->key, *b = ((const entry*)second)->key;
+    const int k = a[0] != b[0] ? 0 : a[1] != b[1] ? 1 : 2;
+    return int(a[k] > b[k]) - int(a[k] < b[k]);
+  });
+  for (i64 i = 0; i < count; ++i) places.order(s)[i] = int(entries[i].key[2]);
+  __builtin_free(entries);
+  return LAMINA_OK;
+}
+
+struct tile {
+  i64 begin[2];
+  i64 end[2];
+};
+constexpr tile kWholeGrid = {{-kUnbounded, -kUnbounded}, {kUnbounded, kUnbounded}};
+
+inline tile moved_back(const tile& t, i64 x, i64 y) { return {{t.begin[0] - x, t.begin[1] - y}, {t.end[0] - x, t.end[1] - y}}; }
+
+inline int run_box(state& s, const tile& t, int (*kernel)(state&)) {
+  s.v.tile_begin_x = t.begin[0], s.v.tile_end_x = t.end[0];
+  s.v.tile_begin_y = t.begin[1], s.v.tile_end_y = t.end[1];
+  return kernel(s);
+}
+
+// Runs the kernel on each stretch of the sorted points that lies in the tile.
+inline int run_points(state& s, const tile& t, const point_places& places, int (*kernel)(state&)) {
+  const int* const order = places.order(s);
+  const i64 count = places.count(s);
+  const auto first_from = [&](i64 low, i64 x, i64 y) {
+    for (i64 high = count; low < high;) {
+      const i64 middle = (low + high) / 2, at = places.along(s, 0, order[middle]);
+      if (at < x || (at == x && places.along(s, 1, order[middle]) < y)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  i64 &begin = s.v.tile_begin_point, &end = s.v.tile_end_point;
+  begin = end = 0;
+  for (i64 next = first_from(0, t.begin[0], t.begin[1]); next < count;) {
+    const i64 x = places.along(s, 0, order[next]);
+    if (x >= t.end[0]) break;
+    const i64 first = first_from(next, x, t.begin[1]), last = first_from(first, x, t.end[1]);
+    if (first > end) {
+      LAMINA_TRY(kernel(s));
+      begin = first;
+    }
+    end = last;
+    next = first_from(last, x + 1, t.begin[1]);
+  }
+  return kernel(s);
+}
+
+int run_tile(state& s, i64 n, const tile& t);
+
+int run_step(state& s, i64 n) { return run_tile(s, n, kWholeGrid); }
+
+// The tiles of one axis. The first and the last reach to infinity.
+struct tile_axis {
+  i64 count = 1;
+  i64 size = 1;
+  i64 ahead = 0;  // How many tiles the pass before must be ahead.
+
+  tile_axis(int axis, i64 extent, i64 steps, i64 threads) {
+    if (kTileSize[axis] == 0) return;
+    extent += (steps - 1) * kTileSlope[axis];
+    count = (extent + kTileSize[axis] - 1) / kTileSize[axis];
+    if (count > threads) count = (count + threads - 1) / threads * threads;
+    size = (extent + count - 1) / count;
+    ahead = (steps * kTileSlope[axis] + size - 1) / size;
+  }
+  i64 edge(i64 i) const { return i == 0 ? -kUnbounded : i == count ? kUnbounded : i * size; }
+};
+
+inline bool tiles_pay(const state& s, double bytes, i64 steps) {
+  if (kTileAbove == 0) return true;
+  return bytes > kTileAbove && tile_axis(1, grid_size(s, 1), imin(steps, kTileSteps), 1).count >= s.threads;
+}
+
+int run_tiles(state& shared, i64 first, i64 last) {
+  const i64 passes = (last - first + kTileSteps - 1) / kTileSteps;
+  const i64 most_steps = (last - first + passes - 1) / passes;
+  const tile_axis rows(0, grid_size(shared, 0), most_steps, 1);
+  const tile_axis columns(1, grid_size(shared, 1), most_steps, shared.threads);
+  // Points in neighbouring tiles may add to one sample, but not at one time.
+  const i64 gap = (kMostTaps + rows.size - 2) / rows.size;
+  // For each thread, on a cache line of its own: columns, then tiles, done.
+  constexpr int kLine = 16;
+  i64* const progress = (i64*)__builtin_calloc(shared.threads, kLine * sizeof(i64));
+  if (progress == nullptr) return LAMINA_NO_MEMORY;
+  const state start = shared;
+#pragma omp parallel num_threads(start.threads)
+  {
+    const int threads = omp_get_num_threads(), thread = omp_get_thread_num();
+    state s = start;
+    s.threads = 1;
+    s.scratch += thread * s.scratch_bytes;
+    for (double& seconds : s.seconds) seconds = 0;
+    const auto wait_for = [&](i64 column, i64 tiles) {
+      const i64 goal = column * rows.count + imin(tiles, rows.count);
+      while (__atomic_load_n(&progress[column % threads * kLine], __ATOMIC_ACQUIRE) < goal) sched_yield();
+    };
+    for (i64 column = thread; column < passes * columns.count; column += threads) {
+      const i64 pass = column / columns.count, j = column % columns.count;
+      const i64 begin = first + pass * most_steps, end = imin(begin + most_steps, last);
+      for (i64 i = 0; i < rows.count; ++i) {
+        if (j > 0) wait_for(column - 1, i + 1 + gap);
+        if (pass > 0) wait_for(column - columns.count + imin(columns.ahead, columns.count - 1 - j), i + 1 + rows.ahead);
+        const tile t = {{rows.edge(i), columns.edge(j)}, {rows.edge(i + 1), columns.edge(j + 1)}};
+        for (i64 n = begin; n < end; ++n) {
+          s.steps_run = start.steps_run + n - first;
+          run_tile(s, n, moved_back(t, (n - begin) * kTileSlope[0], (n - begin) * kTileSlope[1]));
+        }
+        __atomic_store_n(&progress[thread * kLine], column * rows.count + i + 1, __ATOMIC_RELEASE);
+      }
+    }
+#pragma omp critical
+    for (int k = 0; k < kKernelCount; ++k) shared.seconds[k] += s.seconds[k] / threads;
+  }
+  __builtin_free(progress);
+  shared.steps_run += last - first;
+  return LAMINA_OK;
+}
