@@ -13,6 +13,7 @@ cc_library(
     visibility = ["//tests/api:__pkg__"],
     deps = [
         "//io:array",
+        "//ir:half_float",
         "//ir:target",
         "//runtime:abi",
     ],
@@ -85,6 +86,7 @@ cc_library(
     deps = [
         ":buffers",
         ":executable",
+        ":half_fields",
         ":input",
         ":job",
         ":names",
@@ -95,6 +97,7 @@ cc_library(
         "//io:array",
         "//ir:diagnostic",
         "//ir:program",
+        "//ir:target",
         "//passes:pipeline",
         "//runtime:abi",
         "//runtime:simulation",
@@ -119,6 +122,7 @@ cc_library(
         ":sizes",
         "//ir:diagnostic",
         "//ir:expr",
+        "//ir:half_float",
         "//ir:index",
         "//ir:kernel",
         "//ir:plan",
@@ -134,6 +138,27 @@ cc_library(
         "//runtime:device",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+cc_library(
+    name = "half_fields",
+    srcs = ["half_fields.cc"],
+    hdrs = ["half_fields.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":buffers",
+        ":names",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:half_float",
+        "//ir:program",
+        "//ir:target",
+        "//runtime:abi",
+        "//runtime:simulation",
+        "//runtime/host:host_memory",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings:str_format",
     ],
 )
@@ -264,6 +289,7 @@ cc_library(
     srcs = ["preflight.cc"],
     hdrs = ["preflight.h"],
     deps = [
+        ":half_fields",
         ":job",
         ":names",
         ":options",

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <vector>
 
 #include "io/array.h"
+#include "ir/half_float.h"
 #include "ir/scalar_type.h"
 #include "runtime/lamina_abi.h"
 
@@ -68,9 +68,9 @@ io::Array ToArray(const lamina_buffer& buffer) {
 
 std::optional<std::vector<int64_t>> FindNonFinite(const lamina_buffer& buffer,
                                                   ir::ScalarType type) {
-  const double largest = type == ir::ScalarType::kFloat32
-                             ? std::numeric_limits<float>::max()
-                             : std::numeric_limits<double>::max();
+  // From half a step past the largest number, values round to infinity.
+  const double overflow = std::ldexp(
+      1 - std::ldexp(1.0, -FractionBits(type) - 2), ExponentBias(type) + 1);
   const int64_t length = RowLength(buffer);
   const int64_t stride = RowStride(buffer);
   std::optional<std::vector<int64_t>> found;
@@ -78,7 +78,7 @@ std::optional<std::vector<int64_t>> FindNonFinite(const lamina_buffer& buffer,
     return WithData(buffer, [&](const auto* row) {
       row += io::Offset(position, Strides(buffer));
       for (int64_t i = 0; i < length; ++i) {
-        if (std::abs(row[i * stride]) <= largest) continue;
+        if (std::abs(row[i * stride]) < overflow) continue;
         found.emplace(position.begin(), position.end());
         if (!found->empty()) found->back() = i;
         return false;

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "api/buffers.h"
 #include "api/executable.h"
+#include "api/half_fields.h"
 #include "api/input.h"
 #include "api/job.h"
 #include "api/names.h"
@@ -21,6 +22,7 @@
 #include "io/array.h"
 #include "ir/diagnostic.h"
 #include "ir/program.h"
+#include "ir/scalar_type.h"
 #include "ir/status_macros.h"
 #include "passes/pipeline.h"
 #include "runtime/lamina_abi.h"
@@ -44,6 +46,22 @@ std::string Describe(const Variable& variable) {
   return absl::StrCat(kind, " '", variable.name, "'");
 }
 
+// Puts a likelier cause before `remedy` if the program has float16 fields. An
+// overflow in one soon spreads, so it need not be `variable`.
+std::string BlameStorage(const Variable& variable, const ir::Program& program,
+                         std::string_view remedy) {
+  const auto field = std::ranges::find(program.fields, ir::ScalarType::kFloat16,
+                                       &ir::Field::storage);
+  if (field == program.fields.end()) return std::string(remedy);
+  const bool own = StoredType(variable, program) == ir::ScalarType::kFloat16;
+  return absl::StrCat(
+      "a likely cause is the storage=float16 of '",
+      own ? variable.name : field->name,
+      "', which overflows above 65504 and is zero below 3e-08: use "
+      "storage=bfloat16 or other units. Otherwise, ",
+      remedy);
+}
+
 ir::Location Declaration(const Variable& variable, const ir::Program& program) {
   if (variable.kind == Kind::kField)
     return program.fields[variable.index].where;
@@ -63,6 +81,7 @@ absl::StatusOr<Execution> Execution::Start(const Executable& executable,
   for (const Variable& variable : DeclaredVariables(execution.placed())) {
     LAMINA_RETURN_IF_ERROR(execution.Fill(variable));
   }
+  LAMINA_RETURN_IF_ERROR(execution.CheckHalfConstants());
   LAMINA_RETURN_IF_ERROR(execution.simulation_->Prepare());
   const Stopwatch check;
   LAMINA_RETURN_IF_ERROR(execution.CheckFinite(/*with_points=*/false));
@@ -81,10 +100,32 @@ absl::Status Execution::Fill(const Variable& variable) {
     const Input* input = job_.InputFor(at);
     if (input == nullptr) input = every_level;
     if (input == nullptr) continue;
+    const ir::ScalarType stored = StoredType(at, placed());
+    const auto copy = [&](const lamina_buffer& buffer) {
+      return input->CopyTo(buffer, stored);
+    };
     LAMINA_RETURN_IF_ERROR(
         simulation_->Write(at.name, at.level, [&](const lamina_buffer& buffer) {
-          return input->CopyTo(buffer, at.type);
+          return buffer.element_bytes == 2 ? FillHalves(buffer, stored, copy)
+                                           : copy(buffer);
         }));
+  }
+  return absl::OkStatus();
+}
+
+// A coefficient that does not fit can leave every result finite, and wrong.
+absl::Status Execution::CheckHalfConstants() {
+  const std::vector<Variable> written = WrittenVariables(placed());
+  for (const Variable& variable : DeclaredVariables(placed())) {
+    const ir::ScalarType stored = StoredType(variable, placed());
+    if (stored == variable.type || std::ranges::count(written, variable) > 0)
+      continue;
+    LAMINA_ASSIGN_OR_RETURN(const bool finite, IsFinite(variable));
+    if (!finite) return NotFinite(variable);
+    if (stored != ir::ScalarType::kFloat16) continue;
+    LAMINA_RETURN_IF_ERROR(Visit(variable, [&](const lamina_buffer& values) {
+      return CheckUnderflow(placed().fields[variable.index], values);
+    }));
   }
   return absl::OkStatus();
 }
@@ -156,7 +197,7 @@ absl::Status Execution::NotFinite(const Variable& variable) {
     return ir::UserError(where,
                          absl::StrCat("the default value of ",
                                       Describe(variable), " is not finite"),
-                         kDomainRemedy);
+                         BlameStorage(variable, placed(), kDomainRemedy));
   }
   std::string remedy(kDomainRemedy);
   if (placed().has_time) {
@@ -179,13 +220,18 @@ absl::Status Execution::NotFinite(const Variable& variable) {
       where,
       absl::StrCat(Describe(variable), " stopped being finite between steps ",
                    since, " and ", done_),
-      remedy);
+      BlameStorage(variable, placed(), remedy));
 }
 
 absl::Status Execution::Visit(const Variable& variable,
                               const runtime::Simulation::Visitor& take) {
   if (variable.kind != Kind::kCoordinates) {
-    return simulation_->Read(variable.name, variable.level, take);
+    return simulation_->Read(
+        variable.name, variable.level, [&](const lamina_buffer& buffer) {
+          if (buffer.element_bytes != 2) return take(buffer);
+          return TakeHalves(buffer, StoredType(variable, placed()),
+                            variable.type, take);
+        });
   }
   return take(DenseBuffer(job_.bindings.coordinates[variable.index].data(),
                           sizeof(double),

@@ -40,7 +40,8 @@ class Execution {
 
   // `name` is like `u`, `u.backward`, `rec` or `rec.coordinates`.
   absl::StatusOr<io::Array> Read(std::string_view name);
-  // Lends the values without a copy. They may be wider than `variable.type`.
+  // Lends the values, with no copy unless they are stored in 16 bits. They may
+  // be wider than `variable.type`.
   absl::Status Visit(const Variable& variable,
                      const runtime::Simulation::Visitor& take);
 
@@ -50,6 +51,7 @@ class Execution {
 
   const ir::Program& placed() const { return executable_.program().placed(); }
   absl::Status Fill(const Variable& variable);
+  absl::Status CheckHalfConstants();
   absl::StatusOr<bool> IsFinite(const Variable& variable);
   absl::Status CheckFinite(bool with_points);
   absl::Status NotFinite(const Variable& variable);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "api/explain.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/kernel.h"
 #include "ir/plan.h"
 #include "ir/scalar_type.h"
@@ -175,6 +176,8 @@ std::string StorageText(const Explanation& explanation) {
     absl::StrAppendFormat(&text, "  %-*s  %-12s %10s", width, buffer.name,
                           kBufferRoleNames[static_cast<int>(buffer.role)],
                           FormatBytes(buffer.bytes));
+    if (IsHalfFloat(buffer.type))
+      absl::StrAppend(&text, ", ", ir::Name(buffer.type));
     if (buffer.slots > 1) absl::StrAppend(&text, ", ", buffer.slots, " levels");
     if (buffer.in_place) text += ", updated in place";
     if (buffer.reach != ir::Halo{}) {

@@ -21,6 +21,25 @@
 #include "runtime/lamina_abi.h"
 
 namespace lamina::api {
+namespace {
+
+std::string_view NotFiniteRemedy(ir::ScalarType type) {
+  switch (type) {
+    case ir::ScalarType::kFloat16:
+      return "replace NaN and infinity; storage=float16 holds values up to "
+             "65504, so use storage=bfloat16 or larger units";
+    case ir::ScalarType::kBfloat16:
+      return "replace NaN and infinity; storage=bfloat16 holds values up to "
+             "3.39e38";
+    case ir::ScalarType::kFloat32:
+      return "replace NaN and infinity; values above 3.4e38 need --dtype "
+             "float64";
+    default:
+      return "replace NaN and infinity with numbers";
+  }
+}
+
+}  // namespace
 
 absl::StatusOr<Input> Input::FromFile(std::string name, std::string_view path) {
   LAMINA_ASSIGN_OR_RETURN(io::NpyReader file, io::NpyReader::Open(path));
@@ -75,9 +94,7 @@ absl::Status Input::CopyTo(lamina_buffer buffer, ir::ScalarType type) const {
       {},
       absl::StrCat(Label(), " has a value at [", absl::StrJoin(*position, ", "),
                    "] that is not finite as a ", ir::Name(type)),
-      type == ir::ScalarType::kFloat32
-          ? "replace NaN and infinity; values above 3.4e38 need --dtype float64"
-          : "replace NaN and infinity with numbers");
+      NotFiniteRemedy(type));
 }
 
 }  // namespace lamina::api

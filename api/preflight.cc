@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "api/half_fields.h"
 #include "api/job.h"
 #include "api/names.h"
 #include "api/options.h"
@@ -33,7 +34,8 @@ double LeastBytes(const Program& program, const Job& job) {
   }
   double total = 0;
   for (const Variable& variable : DeclaredVariables(placed)) {
-    double bytes = ir::Bytes(variable.type) * LevelCount(variable, placed);
+    double bytes =
+        ir::Bytes(StoredType(variable, placed)) * LevelCount(variable, placed);
     for (const int64_t extent : ShapeOf(variable, placed, job.bindings)) {
       bytes *= static_cast<double>(extent);
     }

@@ -53,6 +53,7 @@ cc_library(
         ":resolve_request",
         "//ir:diagnostic",
         "//ir:expr",
+        "//ir:half_float",
         "//ir:index",
         "//ir:kernel",
         "//ir:plan",

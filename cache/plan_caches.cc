@@ -21,6 +21,7 @@
 #include "cache/window.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/index.h"
 #include "ir/kernel.h"
 #include "ir/plan.h"
@@ -111,8 +112,9 @@ class Planner {
       Remember(cache, {.has_gaps = true}, std::nullopt);
   }
 
-  absl::Status Add(const ir::CacheRequest& request) {
+  absl::Status Add(ir::CacheRequest request) {
     LAMINA_ASSIGN_OR_RETURN(const Source source, FindSource(request));
+    const std::vector<std::string> notes = WidenHalves(source, request);
     LAMINA_ASSIGN_OR_RETURN(const std::vector<Expr> served,
                             ServedAccesses(request, source));
     std::vector<Subscripts> accesses;
@@ -124,6 +126,7 @@ class Planner {
         ir::Cache cache,
         ResolveRequest(request, source, accesses, loops, target_));
     cache.name = request.name.value;
+    cache.notes.insert(cache.notes.end(), notes.begin(), notes.end());
     cache.source =
         Source{request.source.value, request.source_level}.Spelling();
     const ActiveBlock block =
@@ -165,6 +168,18 @@ class Planner {
   ir::Kernel Finish() && { return std::move(kernel_); }
 
  private:
+  // A 16-bit field is converted once, by the fill, and not at each of its
+  // reads. Gives the notes for the cache.
+  std::vector<std::string> WidenHalves(const Source& source,
+                                       ir::CacheRequest& request) const {
+    if (source.cache || !IsHalfFloat(source.type)) return {};
+    if (!request.element_type) request.element_type = {{kernel_.sweep.type}};
+    if (!request.copy || request.copy->value == ir::CopyKind::kRegisters)
+      return {};
+    request.copy.reset();
+    return {"the copy goes through registers: its source has 16-bit storage"};
+  }
+
   // Makes `cache` a source for later ones. An elided one stands for its own.
   void Remember(const ir::Cache& cache, Source source,
                 std::optional<int64_t> budget) {

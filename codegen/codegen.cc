@@ -15,6 +15,8 @@
 #include "codegen/prelude/gpu_vector_text.h"
 #include "codegen/prelude/host_math_text.h"
 #include "codegen/prelude/lanes_text.h"
+#include "codegen/prelude/narrow_cpu_text.h"
+#include "codegen/prelude/narrow_gpu_text.h"
 #include "codegen/prelude/narrow_types_text.h"
 #include "codegen/prelude/scalars_text.h"
 #include "codegen/print_host.h"
@@ -22,6 +24,7 @@
 #include "codegen/writer.h"
 #include "ir/kernel.h"
 #include "ir/module.h"
+#include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "runtime/abi_text.h"
 
@@ -44,17 +47,26 @@ std::vector<std::string> KernelSymbols(const ir::Module& module,
   return symbols;
 }
 
+// Whether a field or a cache holds something other than floats and doubles.
+bool HasNarrowTypes(const ir::Module& module) {
+  for (const ir::Function& function : module.functions) {
+    for (const ir::Cache& cache : function.kernel.caches) {
+      if (cache.type != ir::ScalarType::kFloat32 &&
+          cache.type != ir::ScalarType::kFloat64)
+        return true;
+    }
+  }
+  return std::ranges::any_of(module.program.fields, [](const ir::Field& field) {
+    return field.storage.has_value();
+  });
+}
+
 void PrintKernels(const ir::Module& module,
                   const std::vector<std::string>& symbols, Writer& out) {
-  const bool narrow =
-      std::ranges::any_of(module.functions, [](const ir::Function& function) {
-        return std::ranges::any_of(
-            function.kernel.caches, [](const ir::Cache& cache) {
-              return cache.type != ir::ScalarType::kFloat32 &&
-                     cache.type != ir::ScalarType::kFloat64;
-            });
-      });
-  if (narrow) out.Paste(kNarrowTypesText);
+  if (HasNarrowTypes(module)) {
+    out.Paste(kNarrowTypesText);
+    out.Paste(module.target.is_gpu() ? kNarrowGpuText : kNarrowCpuText);
+  }
   out.Paste("// ---- Kernels ----\n");
   for (int i = 0; i < module.functions.size(); ++i)
     PrintKernel(module.functions[i], symbols[i], module, out);
@@ -73,8 +85,9 @@ std::string DeviceText(const ir::Module& module,
   PrintKernels(module, symbols, out);
   out.Line("LAMINA_KERNEL(256, 1)");
   out.Open(symbols.back(),
-           "(const unsigned* words, i64 count, int stride, int* found)");
-  out.Line("find_not_finite(words, count, stride, found);");
+           "(const unsigned* words, i64 count, int stride, unsigned exponents, "
+           "int* found)");
+  out.Line("find_not_finite(words, count, stride, exponents, found);");
   out.Close();
   out.Line("LAMINA_EXPORT_KERNEL(", symbols.back(), ")");
   return out.text();
@@ -95,6 +108,8 @@ std::string HostText(const ir::Module& module,
     out.Paste(kLanesText);
     out.Paste(kCpuText);
     PrintKernels(module, symbols, out);
+  } else if (HasNarrowTypes(module)) {
+    out.Paste("template <int kExponentBits>\nstruct half_float;\n");
   }
   out.Paste("// ---- Storage and the time loop ----\n");
   PrintHost(module, symbols, out);
@@ -113,6 +128,18 @@ void ListNames(std::string_view title,
   if (!declarations.empty()) out.Comment(line);
 }
 
+// A buffer gives only the size of its elements.
+void ListHalfFields(const ir::Program& program, Writer& out) {
+  for (const ir::ScalarType type :
+       {ir::ScalarType::kFloat16, ir::ScalarType::kBfloat16}) {
+    std::vector<ir::Field> fields = program.fields;
+    std::erase_if(fields,
+                  [&](const ir::Field& f) { return f.storage != type; });
+    ListNames(StrCat("Stored as ", Name(type), ", with element_bytes 2:"),
+              fields, out);
+  }
+}
+
 std::string HeaderText(const ir::Program& program, const std::string& stem) {
   const std::string guard =
       StrCat("LAMINA_PROGRAM_", absl::AsciiStrToUpper(stem), "_H_");
@@ -123,6 +150,7 @@ std::string HeaderText(const ir::Program& program, const std::string& stem) {
   ListNames("  fields:", program.fields, out);
   ListNames("  points:", program.points, out);
   ListNames("  arrays:", program.arrays, out);
+  ListHalfFields(program, out);
   out.Line("#ifndef ", guard, "\n#define ", guard, "\n");
   out.Paste(runtime::kAbiText);
   out.Line("#ifdef __cplusplus\nextern \"C\"\n#endif");

@@ -15,6 +15,7 @@
 #include "absl/strings/str_join.h"
 #include "codegen/names.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/index.h"
 #include "ir/plan.h"
 #include "ir/scalar_type.h"
@@ -186,6 +187,11 @@ ir::ScalarType ExprPrinter::TypeOf(Expr access) const {
   return memory_.at(ReadOf(access).name());
 }
 
+bool ExprPrinter::IsContiguous(Expr access) const {
+  return Stride(access) == 1 &&
+         (TypeOf(access) == type_ || IsHalfFloat(TypeOf(access)));
+}
+
 std::string ExprPrinter::Mask() {
   const std::string first = Integer(lanes_->active.begin - lanes_->first);
   return StrCat(", ", first, ", ", Integer(lanes_->active.end - lanes_->first));
@@ -198,7 +204,7 @@ std::string ExprPrinter::Load(Expr access) {
   if (stride == 0)
     return converts ? StrCat(TypeName(type_), "(", element, ")") : element;
   const std::string mask = lanes_->masked_loads ? Mask() : "";
-  if (converts || stride != 1)
+  if (!IsContiguous(access))
     return StrCat("gather<", VectorType(), ">(&", element, ", ",
                   Integer(stride), mask, ")");
   return StrCat(access.op() == Op::kAlignedRead ? "load_aligned<" : "load<",

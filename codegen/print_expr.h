@@ -45,6 +45,8 @@ class ExprPrinter {
   std::string Element(ir::Expr access);
   ir::Index Stride(ir::Expr access) const;
   ir::ScalarType TypeOf(ir::Expr access) const;
+  // Whether its lanes move as one vector, and not one by one.
+  bool IsContiguous(ir::Expr access) const;
   // The arguments that limit a call to the active lanes, with a comma first.
   std::string Mask();
 

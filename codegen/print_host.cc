@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@
 #include "codegen/print_values.h"
 #include "codegen/writer.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/index.h"
 #include "ir/module.h"
 #include "ir/program.h"
@@ -33,6 +35,14 @@ namespace {
 using absl::StrCat;
 using ir::Index;
 using Role = ir::Buffer::Role;
+
+// The bits of the exponents in 8 bytes of values.
+std::string ExponentMask(ir::ScalarType type) {
+  uint64_t mask = ((uint64_t{1} << ExponentBits(type)) - 1)
+                  << FractionBits(type);
+  for (int bits = 8 * Bytes(type); bits < 64; bits *= 2) mask |= mask << bits;
+  return StrCat("0x", absl::Hex(mask));
+}
 
 class HostPrinter {
  public:
@@ -127,7 +137,7 @@ class HostPrinter {
                print_.Integer(origin), print_.Integer(storage.elements),
                StrCat("{nullptr, ", Bytes(buffer.type), ", ", extents.size()),
                Braced(extents), "{}", Braced(strides), Braced(before),
-               Braced(after) + "}", "{}"}),
+               Braced(after) + "}", "{}", ExponentMask(buffer.type)}),
           "};");
     }
     for (const ir::Function& function : module_.functions) {

@@ -195,7 +195,7 @@ class KernelPrinter {
       out_.Line(element, " = ",
                 type == type_ ? text : StrCat(TypeName(type), "(", text, ")"),
                 ";");
-    } else if (type == type_ && stride == 1) {
+    } else if (print_.IsContiguous(store.target)) {
       out_.Line(IsAligned(store.target) ? "store_aligned(&" : "store(&",
                 element, ", ", print_.Vector(value), mask, ");");
     } else {

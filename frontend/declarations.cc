@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,7 @@
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/program.h"
+#include "ir/scalar_type.h"
 #include "ir/spellings.h"
 #include "ir/status_macros.h"
 #include "ir/traverse.h"
@@ -71,6 +73,16 @@ absl::StatusOr<ir::Lattice> Staggering(const Syntax& node, int axes) {
     lattice[axis] = true;
   }
   return lattice;
+}
+
+absl::StatusOr<ir::ScalarType> StorageType(const Syntax& node) {
+  if (node.IsName("float32") || node.IsName("float64")) {
+    return ir::UserError(node.where, "storage must be float16 or bfloat16",
+                         "leave it out to store the field in the grid's dtype");
+  }
+  // They are the first two types.
+  return Enumerator<ir::ScalarType>(node, "storage",
+                                    std::span(ir::kScalarTypeNames).first(2));
 }
 
 absl::StatusOr<Expr> FieldDefault(const Syntax& node, ir::Lattice lattice,
@@ -264,7 +276,8 @@ absl::Status LowerField(const SyntaxStatement& statement, Scope& scope) {
       const Arguments arguments,
       Arguments::Match(
           *statement.head,
-          {"field", {"time_order", "staggered", "space_order", "outside"}}));
+          {"field",
+           {"time_order", "staggered", "space_order", "outside", "storage"}}));
   ir::Field field = {.space_order = scope.program().grid.space_order};
   if (const Syntax* order = arguments["time_order"]) {
     LAMINA_ASSIGN_OR_RETURN(field.time_order, Whole(*order, 0, "time_order", 0,
@@ -281,6 +294,9 @@ absl::Status LowerField(const SyntaxStatement& statement, Scope& scope) {
     LAMINA_ASSIGN_OR_RETURN(
         field.outside,
         Enumerator<ir::Outside>(*rule, "outside rule", ir::kOutsideNames));
+  }
+  if (const Syntax* type = arguments["storage"]) {
+    LAMINA_ASSIGN_OR_RETURN(field.storage, StorageType(*type));
   }
   if (statement.value != nullptr) {
     LAMINA_ASSIGN_OR_RETURN(

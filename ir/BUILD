@@ -24,6 +24,12 @@ cc_library(
 )
 
 cc_library(
+    name = "half_float",
+    hdrs = ["half_float.h"],
+    deps = [":target"],
+)
+
+cc_library(
     name = "location",
     hdrs = ["location.h"],
 )

@@ -183,6 +183,8 @@ class Writer {
       absl::StrAppend(
           &list, ", outside=", kOutsideNames[static_cast<int>(field.outside)]);
     }
+    if (field.storage)
+      absl::StrAppend(&list, ", storage=", Name(*field.storage));
     Line("field ", field.name, Arguments(list),
          Default(field.initial, field.staggered));
   }

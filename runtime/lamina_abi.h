@@ -25,8 +25,10 @@ enum lamina_result {
 /* One time level of a field, an array, or a point set's values. Element
    (i, j, ...) is at data[i*stride[0] + j*stride[1] + ...]. */
 typedef struct lamina_buffer {
-  void* data;            /* On the device, for a CUDA program. */
-  int32_t element_bytes; /* 4 for float, 8 for double. */
+  void* data; /* On the device, for a CUDA program. */
+  /* 4 for float, 8 for double, and 2 for float16 or bfloat16: the top of the
+     program's own header says which. */
+  int32_t element_bytes;
   int32_t rank;
   int64_t extent[LAMINA_MAX_RANK]; /* The box that this process holds. */
   int64_t offset[LAMINA_MAX_RANK]; /* Where that box starts in the whole. */

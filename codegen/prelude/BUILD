@@ -24,6 +24,8 @@ PRELUDES = {
     "host_state": "kHostStateText",
     "host_tiles": "kHostTilesText",
     "lanes": "kLanesText",
+    "narrow_cpu": "kNarrowCpuText",
+    "narrow_gpu": "kNarrowGpuText",
     "narrow_types": "kNarrowTypesText",
     "scalars": "kScalarsText",
 }

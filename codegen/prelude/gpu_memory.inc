@@ -32,13 +32,14 @@ LAMINA_INLINE void copy_async_aligned(T* to, const T* from, int first = 0, int l
   lamina_copy_async<sizeof(V)>(to, from);
 }
 
-// Sets *found if any of the values, each `stride` words long, is not finite.
-LAMINA_INLINE void find_not_finite(const unsigned* words, i64 count, int stride, int* found) {
-  const unsigned exponent = stride == 1 ? 0x7f800000 : 0x7ff00000;
+// Sets *found if an exponent in the last of every `stride` words is all ones:
+// adding one to it then reaches the sign bit.
+LAMINA_INLINE void find_not_finite(const unsigned* words, i64 count, int stride, unsigned exponents, int* found) {
+  const unsigned ones = exponents & ~(exponents << 1);
   const i64 first = i64{lamina_block_x()} * 4096 + lamina_thread_x();
-  bool any = false;
+  unsigned carried = 0;
   LAMINA_UNROLL for (int i = 0; i < 4096; i += 256) {
-    if (first + i < count) any |= (words[(first + i + 1) * stride - 1] & exponent) == exponent;
+    if (first + i < count) carried |= (words[(first + i + 1) * stride - 1] & exponents) + ones;
   }
-  if (any) *found = 1;
+  if (carried & exponents << 1 & ~exponents) *found = 1;
 }

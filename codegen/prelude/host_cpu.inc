@@ -25,15 +25,16 @@ inline void touch_pages(void* memory, i64 bytes, [[maybe_unused]] int threads) {
   for (i64 i = 0; i < bytes; i += 4096) ((volatile char*)memory)[i] = 0;
 }
 
-inline int scan(const lamina_host&, const void* data, i64 count, int element_bytes, void*, [[maybe_unused]] int threads) {
+inline int scan(const lamina_host&, const void* data, i64 count, int element_bytes, unsigned long long exponents, void*,
+                [[maybe_unused]] int threads) {
   // The exponent is all ones just when adding one to it reaches the sign bit.
-  const unsigned long long exponents = element_bytes == 4 ? 0x7f8000007f800000 : 0x7ff0000000000000;
   const unsigned long long ones = exponents & ~(exponents << 1);
   const i64 words = count * element_bytes / 8;
   unsigned long long carried = 0;
 #pragma omp parallel for simd reduction(| : carried) num_threads(words < (1 << 16) ? 1 : threads)
   for (i64 i = 0; i < words; ++i) carried |= (((const unsigned long long*)data)[i] & exponents) + ones;
-  const bool odd_one = count * element_bytes % 8 != 0 && !__builtin_isfinite(((const float*)data)[count - 1]);
+  // Only fields have 16 bits, and they end in padding.
+  const bool odd_one = element_bytes == 4 && count % 2 != 0 && !__builtin_isfinite(((const float*)data)[count - 1]);
   return (carried & exponents << 1 & ~exponents) != 0 || odd_one ? LAMINA_NOT_FINITE : LAMINA_OK;
 }
 

@@ -50,11 +50,15 @@ int launch(const lamina_host& host, int kernel, const launch_shape& shape, Argum
 }
 
 // The last kernel looks through the values, and reports in `flag`.
-inline int scan(const lamina_host& host, const void* data, i64 count, int element_bytes, void* flag, int) {
+inline int scan(const lamina_host& host, const void* data, i64 count, int element_bytes, unsigned long long exponents,
+                void* flag, int) {
+  const int stride = imax(element_bytes / 4, 1);
+  if (element_bytes == 2) count /= 2;
   int found = 0;
   const bool failed =
       upload(host, flag, &found, sizeof found) ||
-      launch(host, kKernelCount - 1, {{count / 4096 + 1, 1, 1}, {256, 1, 1}, 0}, data, count, element_bytes / 4, flag) ||
+      launch(host, kKernelCount - 1, {{count / 4096 + 1, 1, 1}, {256, 1, 1}, 0}, data, count, stride,
+             unsigned(exponents >> 32), flag) ||
       host.download(host.context, &found, flag, sizeof found);
   return failed ? LAMINA_HOST_FAILED : found ? LAMINA_NOT_FINITE : LAMINA_OK;
 }

@@ -122,7 +122,8 @@ int check_finite(lamina_state* handle, const char* name) {
   const int found = find_buffer(s, name);
   if (found < 0) return LAMINA_BAD_ARGUMENT;
   const storage& b = s.buffers[found];
-  return scan(s.host, b.memory[s.steps_run % b.slots], imax(b.elements, 1), b.view.element_bytes, s.scratch, s.threads);
+  return scan(s.host, b.memory[s.steps_run % b.slots], imax(b.elements, 1), b.view.element_bytes, b.exponents,
+              s.scratch, s.threads);
 }
 
 const double* kernel_seconds(lamina_state* handle) { return state_of(handle).seconds; }

@@ -6,6 +6,7 @@ struct storage {
   i64 elements;
   lamina_buffer view;
   void* memory[9];
+  unsigned long long exponents;  // Their bits, in 8 bytes of values.
 
   i64 bytes() const { return imax(elements, 1) * view.element_bytes; }
 };

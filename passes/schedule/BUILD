@@ -12,8 +12,10 @@ cc_library(
     deps = [
         ":allocate",
         "//ir:expr",
+        "//ir:half_float",
         "//ir:index",
         "//ir:statement",
+        "//ir:target",
         "//ir/analysis:multiples",
     ],
 )
@@ -27,6 +29,7 @@ cc_library(
         "//ir:index",
         "//ir:kernel",
         "//ir:plan",
+        "//ir:program",
         "//ir:stage",
         "//ir:statement",
         "//ir:target",

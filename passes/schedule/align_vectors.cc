@@ -6,8 +6,10 @@
 
 #include "ir/analysis/multiples.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/index.h"
 #include "ir/module.h"
+#include "ir/scalar_type.h"
 #include "ir/statement.h"
 #include "ir/traverse.h"
 #include "passes/schedule/allocate.h"
@@ -26,7 +28,7 @@ class Aligner {
     multiples_.Declare(ToString(ir::LaneNumber()), 0, 0);
     for (const ir::Allocation& allocation : module.allocations) {
       for (int slot = 0; slot < allocation.buffer.slots &&
-                         allocation.buffer.type == sweep_.type;
+                         HoldsVectors(allocation.buffer.type);
            ++slot) {
         in_memory_.insert(PointerName(allocation.buffer, slot));
       }
@@ -45,7 +47,7 @@ class Aligner {
         inner = vector;
       } else if (const auto* allocate = statement.As<ir::Allocate>()) {
         if (allocate->space != ir::Allocate::Space::kStack &&
-            allocate->type == sweep_.type)
+            HoldsVectors(allocate->type))
           in_memory_.insert(allocate->name);
       } else if (lanes != nullptr && lanes->count > 1) {
         Rewrite(statement, *lanes);
@@ -55,6 +57,10 @@ class Aligner {
   }
 
  private:
+  bool HoldsVectors(ir::ScalarType type) const {
+    return type == sweep_.type || IsHalfFloat(type);
+  }
+
   void Rewrite(ir::Stmt& statement, const ir::Lanes& lanes) const {
     const bool may_slice = sweep_.padded && !lanes.masked_loads;
     ir::Rewriter loads([&](Expr e) {
@@ -90,8 +96,8 @@ class Aligner {
 
   const ir::Sweep& sweep_;
   ir::Multiples multiples_;
-  std::set<std::string>
-      in_memory_;  // Not in registers, and of the sweep's type.
+  // Not in registers, and of a type that holds vectors.
+  std::set<std::string> in_memory_;
 };
 
 }  // namespace

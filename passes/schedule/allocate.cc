@@ -10,6 +10,7 @@
 #include "ir/kernel.h"
 #include "ir/module.h"
 #include "ir/plan.h"
+#include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
 
@@ -22,8 +23,15 @@ using ir::Index;
 // read.
 constexpr int kSlack = 128;
 
+// A GPU never fetches padding, so there 16-bit rows start on a line too. A CPU
+// would pay for it in every wider array, and needs only aligned vectors.
 int LineElements(const ir::Module& module) {
-  return (module.target.is_gpu() ? 128 : 64) / Bytes(module.program.type);
+  int bytes = Bytes(module.program.type);
+  if (!module.target.is_gpu()) return 64 / bytes;
+  for (const ir::Field& field : module.program.fields) {
+    if (field.storage) bytes = Bytes(*field.storage);
+  }
+  return 128 / bytes;
 }
 
 Index Padded(const ir::Module& module, int axis) {

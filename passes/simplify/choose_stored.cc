@@ -76,6 +76,12 @@ int64_t OperationCost(Expr e, const StorageCosts& costs) {
   return kOperation;
 }
 
+int64_t StreamCost(Expr e, const StorageCosts& costs) {
+  const auto narrow = costs.narrow_streams.find(e.name());
+  const bool is_narrow = narrow != costs.narrow_streams.end();
+  return (is_narrow ? narrow->second : costs.stream) * kOperation;
+}
+
 // The distinct fixed nodes of some expressions, centred, operands first.
 struct FixedNodes {
   std::vector<Expr> nodes;
@@ -129,7 +135,7 @@ ir::ExprSet NotWorthComputing(const FixedNodes& fixed, int axes,
     if (fixed.always_needed.contains(e)) {
       edges.push_back({kSource, needed, kUncuttable});
     }
-    const int64_t stream = costs.stream * kOperation;
+    const int64_t stream = StreamCost(e, costs);
     if (e.operands().empty()) {
       // A profile is too small to count as a stream.
       if (e.subscripts().size() == axes)

@@ -8,6 +8,7 @@
 #define LAMINA_PASSES_SIMPLIFY_CHOOSE_STORED_H_
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct StorageCosts {
   // If not, storing saves only the copies that stencils make, and is done for
   // transcendental functions alone.
   bool repeated = true;
+  // The arrays that are narrower than a new one, and what reading each costs.
+  std::map<std::string, int> narrow_streams = {};
 };
 
 // Gives the name of the array that holds an expression. Copies of an expression

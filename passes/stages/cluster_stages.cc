@@ -38,14 +38,18 @@ std::vector<Stage> Consumers(const std::vector<ir::Equation>& equations,
   std::vector<Stage> stages;
   std::map<ir::ReadKey, size_t> written;
   for (const ir::Equation& equation : equations) {
+    // A 16-bit field gives back what it rounded, so it is stored before it is
+    // read.
+    bool reads_rounded = false;
     // A stencil can undo a subscript's offset, hence the shift.
     Expr value = ir::Rewriter([&](Expr e) {
       if (e.op() != ir::Op::kRead) return e;
       const auto found = written.find(KeyOf(e));
       if (found == written.end()) return e;
+      reads_rounded |= ir::Find(program.fields, e.name())->storage.has_value();
       return ir::Shift(stages.back().outputs[found->second].value, e.offset());
     })(equation.value);
-    if (stages.empty() ||
+    if (stages.empty() || reads_rounded ||
         value.depth() > std::max(kDeepestValue, equation.value.depth())) {
       stages.push_back({.name = "update_" + equation.target.name(),
                         .type = program.type,

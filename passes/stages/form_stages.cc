@@ -28,7 +28,7 @@ std::vector<ir::Buffer> DeclaredBuffers(const ir::Program& program) {
                   program.arrays.size());
   for (const ir::Field& field : program.fields) {
     buffers.push_back({.name = field.name,
-                       .type = program.type,
+                       .type = field.storage.value_or(program.type),
                        .slots = field.time_order + 1});
   }
   for (const ir::PointSet& points : program.points) {

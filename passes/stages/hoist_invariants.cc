@@ -7,6 +7,7 @@
 #include "ir/expr.h"
 #include "ir/name_supply.h"
 #include "ir/program.h"
+#include "ir/scalar_type.h"
 #include "ir/stage.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -22,10 +23,15 @@ namespace {
 
 // A stream costs about the operations that the machine does while it loads one.
 StorageCosts CostsOn(const ir::Target& target, const ir::Program& program) {
-  if (target.is_gpu()) {
-    return {.stream = 40, .division = 10, .repeated = program.has_time};
+  StorageCosts costs = {.stream = target.is_gpu() ? 40 : 24,
+                        .division = target.is_gpu() ? 10 : 6,
+                        .repeated = program.has_time};
+  for (const ir::Field& field : program.fields) {
+    if (!field.storage) continue;
+    costs.narrow_streams[field.name] =
+        costs.stream * Bytes(*field.storage) / Bytes(program.type);
   }
-  return {.stream = 24, .division = 6, .repeated = program.has_time};
+  return costs;
 }
 
 }  // namespace
@@ -36,6 +42,7 @@ ir::StagedProgram HoistInvariants(ir::StagedProgram staged,
                                   ir::NameSupply& names) {
   const int axes = program.grid.axes;
   Variations variations(FixedNames(program, staged));
+  const StorageCosts costs = CostsOn(target, program);
   ir::ExprMap<std::string> stored;
   for (ir::Stage& stage : staged.step) {
     if (stage.kind != ir::Stage::Kind::kGrid) continue;
@@ -58,9 +65,8 @@ ir::StagedProgram HoistInvariants(ir::StagedProgram staged,
     std::vector<ir::Expr> values = LowerPowers(Values(stage));
     if (program.has_time)
       values = RegroupInvariants(std::move(values), variations);
-    SetValues(stage,
-              StoreInvariants(std::move(values), axes, CostsOn(target, program),
-                              variations, store));
+    SetValues(stage, StoreInvariants(std::move(values), axes, costs, variations,
+                                     store));
     if (!hoist.outputs.empty()) staged.prepare.push_back(std::move(hoist));
   }
   return staged;

@@ -70,6 +70,11 @@ cc_library(
     name = "host_memory",
     srcs = ["host_memory.cc"],
     hdrs = ["host_memory.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//runtime:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

@@ -21,6 +21,7 @@ cc_library(
     deps = [
         "//ir:diagnostic",
         "//ir:expr",
+        "//ir:half_float",
         "//ir:index",
         "//ir:program",
         "//ir:target",

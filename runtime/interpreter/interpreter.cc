@@ -37,7 +37,7 @@ void Run(const ir::Equation& equation, State& state) {
   Variable& field = state.variables.at(equation.target.name());
   std::vector<double>& samples = field.at(equation.target.level());
   ForEachIndex(box, [&](const GridIndex& index) {
-    samples[Position(field, index)] = values[index];
+    samples[Position(field, index)] = field.Rounded(values[index]);
   });
 }
 

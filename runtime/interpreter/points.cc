@@ -90,8 +90,9 @@ void Run(const ir::Inject& inject, State& state) {
         sample[axis] = {.begin = index[axis], .end = index[axis] + 1};
       }
       if (index != tap && field.outside != ir::Outside::kPeriodic) return;
-      samples[Position(target, index)] +=
-          weight * value.Evaluate(sample, state, point)[index];
+      double& sum = samples[Position(target, index)];
+      sum = target.Rounded(
+          sum + weight * value.Evaluate(sample, state, point)[index]);
     });
   }
 }

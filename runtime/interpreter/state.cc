@@ -1,17 +1,31 @@
 #include "runtime/interpreter/state.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 
 namespace lamina::runtime::interpreter {
+
+double Variable::Rounded(double value) const {
+  if (stored == ir::ScalarType::kFloat32) return static_cast<float>(value);
+  if (!IsHalfFloat(stored) || !std::isfinite(value)) return value;
+  const int exponent = std::max(std::ilogb(value), 1 - ExponentBias(stored));
+  const double spacing = std::ldexp(1.0, exponent - FractionBits(stored));
+  const double nearest = std::nearbyint(value / spacing) * spacing;
+  return std::ilogb(nearest) > ExponentBias(stored)
+             ? std::copysign(std::numeric_limits<double>::infinity(), value)
+             : nearest;
+}
 
 std::vector<int64_t> Variable::Strides() const {
   std::vector<int64_t> strides(shape.size(), 1);
@@ -35,7 +49,8 @@ Variables DeclareVariables(const ir::Program& program,
     variables[field.name] = {
         .shape = {bindings.shape.begin(), bindings.shape.begin() + axes},
         .oldest_level = std::min(0, 1 - field.time_order),
-        .newest_level = field.time_order > 0 ? 1 : 0};
+        .newest_level = field.time_order > 0 ? 1 : 0,
+        .stored = field.storage.value_or(ir::ScalarType::kFloat64)};
   }
   for (size_t i = 0; i < program.points.size(); ++i) {
     const auto count =
@@ -44,7 +59,7 @@ Variables DeclareVariables(const ir::Program& program,
   }
   for (const ir::Array& array : program.arrays) {
     variables[array.name] = {.shape = ir::ArrayShape(array, program, bindings),
-                             .float32 = array.type == ir::ScalarType::kFloat32};
+                             .stored = array.type};
   }
   return variables;
 }

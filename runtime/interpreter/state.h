@@ -10,6 +10,7 @@
 #include "ir/bindings.h"
 #include "ir/expr.h"
 #include "ir/program.h"
+#include "ir/scalar_type.h"
 
 namespace lamina::runtime::interpreter {
 
@@ -18,16 +19,14 @@ struct Variable {
   std::vector<int64_t> shape = {};
   int oldest_level = 0;
   int newest_level = 0;
-  bool float32 = false;  // Stores are rounded.
+  ir::ScalarType stored = ir::ScalarType::kFloat64;  // Stores round to it.
   std::vector<std::vector<double>> levels = {};
 
   std::vector<double>& at(int level) { return levels.at(level - oldest_level); }
   const std::vector<double>& at(int level) const {
     return levels.at(level - oldest_level);
   }
-  double Rounded(double value) const {
-    return float32 ? static_cast<float>(value) : value;
-  }
+  double Rounded(double value) const;
   std::vector<int64_t> Strides() const;
   // In one level; a double, since it may be absurd.
   double Elements() const;

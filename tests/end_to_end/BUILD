@@ -144,3 +144,27 @@ cc_test(
         "@googletest//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "half_storage_test",
+    size = "medium",
+    srcs = ["half_storage_test.cc"],
+    linkstatic = True,
+    deps = [
+        ":agreement",
+        "//api:compile",
+        "//api:explain",
+        "//api:options",
+        "//ir:diagnostic",
+        "//ir:print",
+        "//ir:program",
+        "//ir:target",
+        "//runtime/host:system",
+        "//tests/support:parse",
+        "//tests/support:random_program",
+        "//tests/support:run",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@googletest//:gtest_main",
+    ],
+)
