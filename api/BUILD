@@ -1,6 +1,8 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools:embed.bzl", "cc_embedded_text")
 
 package(default_visibility = [
+    "//api:__subpackages__",
     "//driver:__subpackages__",
     "//python:__subpackages__",
     "//tests:__subpackages__",
@@ -10,7 +12,10 @@ cc_library(
     name = "buffers",
     srcs = ["buffers.cc"],
     hdrs = ["buffers.h"],
-    visibility = ["//tests/api:__pkg__"],
+    visibility = [
+        "//api/tune:__pkg__",
+        "//tests/api:__pkg__",
+    ],
     deps = [
         "//io:array",
         "//ir:half_float",
@@ -215,6 +220,7 @@ cc_library(
         ":explain",
         ":options",
         ":summary",
+        "//api/tune:report",
         "//ir:kernel",
         "//ir:plan",
         "//ir:stage",
@@ -222,6 +228,36 @@ cc_library(
         "//passes/extract:report",
         "@nlohmann_json//:json",
     ],
+)
+
+cc_library(
+    name = "limits",
+    srcs = ["limits.cc"],
+    hdrs = ["limits.h"],
+    deps = [
+        ":devices",
+        ":limits_probe_text",
+        ":program",
+        ":summary",
+        "//ir:diagnostic",
+        "//ir:target",
+        "//runtime/cuda:gpu",
+        "//runtime/host:compiler",
+        "//runtime/host:host_memory",
+        "//runtime/host:kernel_cache",
+        "//runtime/host:machine",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_embedded_text(
+    name = "limits_probe_text",
+    src = "limits_probe.inc",
+    namespace = "lamina::api",
+    symbol = "kLimitsProbeText",
+    visibility = ["//visibility:private"],
 )
 
 cc_library(
@@ -332,7 +368,10 @@ cc_library(
     name = "sizes",
     srcs = ["sizes.cc"],
     hdrs = ["sizes.h"],
-    visibility = ["//tests/api:__pkg__"],
+    visibility = [
+        "//api/tune:__pkg__",
+        "//tests/api:__pkg__",
+    ],
     deps = [
         "//ir:index",
         "//ir:program",
@@ -347,7 +386,10 @@ cc_library(
 cc_library(
     name = "stopwatch",
     hdrs = ["stopwatch.h"],
-    visibility = ["//tests/api:__pkg__"],
+    visibility = [
+        "//api/tune:__pkg__",
+        "//tests/api:__pkg__",
+    ],
 )
 
 cc_library(

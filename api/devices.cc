@@ -18,6 +18,12 @@
 namespace lamina::api {
 namespace {
 
+std::string Bytes(int64_t bytes) {
+  return runtime::FormatBytes(static_cast<double>(bytes));
+}
+
+}  // namespace
+
 absl::StatusOr<Device> Measure(const runtime::Gpu& gpu) {
   Device device = {.name = gpu.name(),
                    .target = gpu.target(),
@@ -29,12 +35,6 @@ absl::StatusOr<Device> Measure(const runtime::Gpu& gpu) {
   device.copy_gb_per_s = rate / 1e9;
   return device;
 }
-
-std::string Bytes(int64_t bytes) {
-  return runtime::FormatBytes(static_cast<double>(bytes));
-}
-
-}  // namespace
 
 std::string CpuName() {
   std::ifstream file("/proc/cpuinfo");

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "ir/target.h"
+#include "runtime/cuda/gpu.h"
 
 namespace lamina::api {
 
@@ -27,6 +28,8 @@ struct Devices {
 };
 
 std::string CpuName();
+
+absl::StatusOr<Device> Measure(const runtime::Gpu& gpu);
 
 absl::StatusOr<Devices> ProbeDevices();
 

@@ -45,6 +45,9 @@ class Execution {
   absl::Status Visit(const Variable& variable,
                      const runtime::Simulation::Visitor& take);
 
+  // For stepping with no checks, as a timer does. Finish knows nothing of it.
+  runtime::Simulation& simulation() { return *simulation_; }
+
  private:
   Execution(Executable executable, Job job)
       : executable_(std::move(executable)), job_(std::move(job)) {}

@@ -1,8 +1,10 @@
 #include "api/json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,7 @@
 #include "api/explain.h"
 #include "api/options.h"
 #include "api/summary.h"
+#include "api/tune/report.h"
 #include "ir/kernel.h"
 #include "ir/plan.h"
 #include "ir/scalar_type.h"
@@ -171,14 +174,29 @@ Json TimedKernelJson(const KernelSummary& kernel) {
           {"gflop_per_s", kernel.rates.gflop_per_s}};
 }
 
+Json LimitsJson(const Limits& limits, const Shares& shares) {
+  return {
+      {"gb_per_s", limits.gb_per_s},
+      {"gflop_per_s", limits.gflop_per_s ? Json(*limits.gflop_per_s) : Json()},
+      {"bandwidth_share", shares.bandwidth},
+      {"arithmetic_share",
+       shares.arithmetic ? Json(*shares.arithmetic) : Json()}};
+}
+
 }  // namespace
 
 std::string ToJson(const Summary& summary) {
   const auto& rates = summary.rates;
+  const std::optional<Shares> shares = summary.shares();
   return Print(
       {{"gpts_per_s", summary.gpts_per_s},
        {"gb_per_s", rates ? Json(rates->gb_per_s) : Json()},
        {"gflop_per_s", rates ? Json(rates->gflop_per_s) : Json()},
+       {"share_of_limit",
+        shares
+            ? Json(std::max(shares->bandwidth, shares->arithmetic.value_or(0)))
+            : Json()},
+       {"limits", shares ? LimitsJson(*summary.limits, *shares) : Json()},
        {"run_seconds", summary.run_seconds},
        {"setup_seconds", summary.setup_seconds},
        {"compile_seconds", summary.compile_seconds},
@@ -231,6 +249,25 @@ std::string ToJson(const Devices& devices) {
     json["why_no_gpu"] = devices.why_no_gpu;
   }
   return Print(json);
+}
+
+std::string ToJson(const tune::Report& report, const std::string& path) {
+  return Print({{"files", Json::array({path})},
+                {"method", report.modelled ? "model" : "timed"},
+                {"workload", report.workload},
+                {"improved", !report.changes.empty()},
+                {"speedup", report.changes.empty() ? 1
+                                                   : report.default_seconds /
+                                                         report.tuned_seconds},
+                {"default_step_seconds", report.default_seconds},
+                {"tuned_step_seconds", report.tuned_seconds},
+                {"changes", report.changes},
+                {"values", Spelling(tune::kAgreementNames, report.agreement)},
+                {"tried", report.tried},
+                {"refused", report.refused},
+                {"identical", report.identical},
+                {"out_of_time", report.out_of_time},
+                {"search_seconds", report.seconds}});
 }
 
 std::string FilesToJson(const std::vector<std::string>& paths) {

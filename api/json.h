@@ -9,12 +9,15 @@
 #include "api/devices.h"
 #include "api/explain.h"
 #include "api/summary.h"
+#include "api/tune/report.h"
 
 namespace lamina::api {
 
 std::string ToJson(const Summary& summary);
 std::string ToJson(const Explanation& explanation);
 std::string ToJson(const Devices& devices);
+// `path` is where the report's text was written.
+std::string ToJson(const tune::Report& report, const std::string& path);
 
 // {"files": [...]}
 std::string FilesToJson(const std::vector<std::string>& paths);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -90,6 +91,26 @@ std::string Where(const Summary& summary) {
                       summary.threads == 1 ? " thread" : " threads");
 }
 
+std::string LimitLines(const Limits& limits, const Shares& shares) {
+  std::string text = shares.bandwidth > 1
+                         ? absl::StrFormat(
+                               "limit    %.2f times the measured memory "
+                               "bandwidth (%.4g GB/s), "
+                               "by reusing cached data\n",
+                               shares.bandwidth, limits.gb_per_s)
+                         : absl::StrFormat(
+                               "limit    %.0f%% of the measured memory "
+                               "bandwidth (%.4g GB/s)\n",
+                               100 * shares.bandwidth, limits.gb_per_s);
+  if (shares.arithmetic) {
+    absl::StrAppendFormat(
+        &text,
+        "         %.0f%% of the measured arithmetic rate (%.4g GFLOP/s)\n",
+        100 * *shares.arithmetic, *limits.gflop_per_s);
+  }
+  return text;
+}
+
 std::string KernelTable(const Summary& summary) {
   size_t width = 8;
   for (const KernelSummary& kernel : summary.kernels) {
@@ -108,6 +129,15 @@ std::string KernelTable(const Summary& summary) {
 }
 
 }  // namespace
+
+std::optional<Shares> Summary::shares() const {
+  if (!rates || !limits) return std::nullopt;
+  Shares shares = {.bandwidth = rates->gb_per_s / limits->gb_per_s};
+  if (limits->gflop_per_s) {
+    shares.arithmetic = rates->gflop_per_s / *limits->gflop_per_s;
+  }
+  return shares;
+}
 
 Summary Summarize(const Executable& executable, const Job& job,
                   const Timing& timing) {
@@ -159,6 +189,9 @@ std::string ToText(const Summary& summary) {
                           summary.rates->gb_per_s, summary.rates->gflop_per_s);
   }
   text += summary.emulated ? " (emulated)\n" : "\n";
+  if (const std::optional<Shares> shares = summary.shares()) {
+    text += LimitLines(*summary.limits, *shares);
+  }
   if (!summary.kernels.empty() && summary.run_seconds > 0) {
     text += KernelTable(summary);
   }

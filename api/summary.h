@@ -27,6 +27,19 @@ struct Rates {
   double gflop_per_s = 0;
 };
 
+// The most that the device can do, as measured.
+struct Limits {
+  double gb_per_s = 0;                     // To and from main memory.
+  std::optional<double> gflop_per_s = {};  // Not measured on a GPU.
+};
+
+// A run's rates over the limits. Data that is reused from a cache, in a small
+// grid or a time tile, can take the bandwidth's share past 1.
+struct Shares {
+  double bandwidth = 0;
+  std::optional<double> arithmetic = {};
+};
+
 struct KernelSummary {
   std::string name;
   double seconds = 0;
@@ -53,6 +66,9 @@ struct Summary {
   std::optional<bool> cache_warm = {};
   std::optional<Rates> rates = {};
   std::vector<KernelSummary> kernels = {};
+  std::optional<Limits> limits = {};  // Left to FindLimits, in api/limits.h.
+
+  std::optional<Shares> shares() const;
 };
 
 Summary Summarize(const Executable& executable, const Job& job,

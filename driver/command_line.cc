@@ -19,6 +19,7 @@ constexpr const char* kExamples = R"(Examples:
   lamina run wave.stencil --out rec=gather.npy --out rec=gather.png
   lamina explain wave.stencil --target cuda --cire-mode 'x|y|z'
   lamina compile wave.stencil -o generated
+  lamina tune wave.stencil -o tuned.stencil
   lamina plot gather.npy -o gather.png
 
 `lamina COMMAND --help` lists a command's flags. The exit status is 0 for
@@ -39,6 +40,13 @@ constexpr const char* kExplainExamples = R"(Examples:
 constexpr const char* kCompileExamples = R"(Examples:
   lamina compile wave.stencil -o generated --shape 512,512,512
   lamina compile wave.stencil -o generated --target cuda --arch sm_90)";
+
+constexpr const char* kTuneExamples = R"(Examples:
+  lamina tune wave.stencil -o tuned.stencil --shape 512,512,512 --budget 300
+  lamina tune tuned.stencil -o tuned.stencil --target cuda
+
+Give the shape and threads of the real run, on a machine that is otherwise idle.
+With --target cuda and no GPU, a model ranks the candidates.)";
 
 constexpr const char* kPlotExamples = R"(Examples:
   lamina plot gather.npy -o gather.png
@@ -66,6 +74,14 @@ class Parser {
         "Write self-contained source and a C header", kCompileExamples);
     AddPath(compile, "-o,--output", "DIR", "The folder to write them in",
             request.destination);
+
+    CLI::App& tune = AddProgramCommand(
+        Command::kTune, "tune",
+        "Search modes and plans, and write the fastest program", kTuneExamples);
+    AddPath(tune, "-o,--output", "TUNED",
+            "The program to write; it may be FILE", request.destination);
+    AddFlags(tune, {BudgetFlag(request)}, "Search");
+    AddFlags(tune, {OutputFlag(request)}, "");
 
     CLI::App& plot = AddCommand(Command::kPlot, "plot",
                                 "Draw a gather or a slice", kPlotExamples);

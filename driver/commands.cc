@@ -25,10 +25,13 @@
 #include "api/input.h"
 #include "api/job.h"
 #include "api/json.h"
+#include "api/limits.h"
 #include "api/outputs.h"
 #include "api/preflight.h"
 #include "api/program.h"
 #include "api/summary.h"
+#include "api/tune/report.h"
+#include "api/tune/tune.h"
 #include "driver/held_signals.h"
 #include "driver/progress_bar.h"
 #include "driver/request.h"
@@ -99,6 +102,7 @@ class Shell {
                             api::Bind(program, request_.settings, inputs));
     if (request_.command == Command::kRun) return Run(program, job);
     if (request_.command == Command::kExplain) return Explain(program, job);
+    if (request_.command == Command::kTune) return Tune(program, job);
     return Compile(program, job);
   }
 
@@ -119,8 +123,8 @@ class Shell {
     return api::Executable::Build(program);
   }
 
-  absl::StatusOr<std::string> Run(const api::Program& program,
-                                  const api::Job& job) const {
+  absl::StatusOr<api::Summary> RunAndSave(const api::Program& program,
+                                          const api::Job& job) const {
     LAMINA_ASSIGN_OR_RETURN(api::Outputs outputs,
                             api::Outputs::Open(request_.outputs, program, job));
     LAMINA_ASSIGN_OR_RETURN(const std::vector<absl::Status> warnings,
@@ -142,9 +146,15 @@ class Shell {
     LAMINA_ASSIGN_OR_RETURN(const api::Summary summary,
                             execution.Finish(observer));
     LAMINA_RETURN_IF_ERROR(Save(std::move(outputs), execution));
+    return summary;
+  }
 
+  absl::StatusOr<std::string> Run(const api::Program& program,
+                                  const api::Job& job) const {
+    LAMINA_ASSIGN_OR_RETURN(api::Summary summary, RunAndSave(program, job));
+    if (request_.quiet && !request_.json) return "";
+    summary.limits = api::FindLimits(program, summary);
     if (request_.json) return api::ToJson(summary);
-    if (request_.quiet) return "";
     std::vector<std::string> paths;
     paths.reserve(request_.outputs.size());
     for (const auto& [name, path] : request_.outputs) paths.push_back(path);
@@ -170,6 +180,33 @@ class Shell {
         const std::vector<std::string> paths,
         api::WriteSource(compilation, name, request_.destination));
     return Wrote(paths);
+  }
+
+  absl::StatusOr<std::string> Tune(const api::Program& program,
+                                   const api::Job& job) const {
+    LAMINA_ASSIGN_OR_RETURN(io::OutputFile file,
+                            io::OutputFile::Open(request_.destination));
+    const auto log = [this](const std::string& line) {
+      if (!request_.quiet) std::cerr << line << "\n";
+    };
+    LAMINA_ASSIGN_OR_RETURN(
+        const api::tune::Report report,
+        api::tune::Tune(
+            text_, program, job,
+            request_.budget.value_or(api::tune::kDefaultBudgetSeconds), log));
+    if (report.agreement == api::tune::Agreement::kDifferent) {
+      Warn({ir::UserError({},
+                          "the best candidate's values differ from the "
+                          "default's, so the default is kept",
+                          "the scheme may amplify rounding errors; if it does "
+                          "not, this is a fault in Lamina")});
+    }
+    const HeldSignals signals;
+    LAMINA_RETURN_IF_ERROR(file.Write(report.text));
+    LAMINA_RETURN_IF_ERROR(file.Commit());
+    if (request_.json) return api::ToJson(report, request_.destination);
+    if (request_.quiet) return "";
+    return api::tune::ToText(report) + "\n" + Wrote({request_.destination});
   }
 
   absl::StatusOr<std::string> Plot() const {

@@ -150,6 +150,11 @@ std::vector<Flag> PlotFlags(Request& request) {
   };
 }
 
+Flag BudgetFlag(Request& request) {
+  return {"--budget", "SECONDS", "How long to search (default: 60)",
+          Into(request.budget), "a number of seconds, such as 300"};
+}
+
 Flag InputFlag(Request& request) {
   return {"--in", "NAME=FILE",
           "A .npy file for a field, u.backward, an array, a point set's values "

@@ -24,6 +24,7 @@ struct Flag {
 std::vector<Flag> CompilerFlags(Request& request);
 std::vector<Flag> SettingFlags(Request& request);
 std::vector<Flag> PlotFlags(Request& request);
+Flag BudgetFlag(Request& request);
 Flag InputFlag(Request& request);
 Flag OutputFlag(Request& request);
 

@@ -12,7 +12,7 @@
 
 namespace lamina::driver {
 
-enum class Command { kRun, kExplain, kCompile, kPlot, kDevice };
+enum class Command { kRun, kExplain, kCompile, kTune, kPlot, kDevice };
 
 struct Request {
   Command command = Command::kRun;
@@ -26,6 +26,8 @@ struct Request {
   // Names and paths.
   std::vector<std::pair<std::string, std::string>> inputs;
   std::vector<std::pair<std::string, std::string>> outputs;
+
+  std::optional<double> budget;  // For `tune`, in seconds.
 
   // For `plot`.
   std::optional<int> axis;

@@ -15,7 +15,7 @@ cc_library(
     ],
     hdrs = ["frontend.h"],
     visibility = [
-        "//api:__pkg__",
+        "//api:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [
@@ -62,6 +62,7 @@ cc_library(
         "parser.h",
         "syntax.h",
     ],
+    visibility = ["//api/tune:__pkg__"],
     deps = [
         ":messages",
         "//ir:diagnostic",

@@ -1,6 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = [
+    "//api:__subpackages__",
     "//runtime:__subpackages__",
     "//tests:__subpackages__",
 ])
@@ -20,11 +21,6 @@ cc_library(
     name = "machine",
     srcs = ["machine.cc"],
     hdrs = ["machine.h"],
-    visibility = [
-        "//api:__subpackages__",
-        "//runtime:__subpackages__",
-        "//tests:__subpackages__",
-    ],
     deps = [
         ":system",
         "//ir:target",

@@ -7,6 +7,7 @@ cc_test(
         "execution_test.cc",
         "explain_test.cc",
         "job_test.cc",
+        "limits_test.cc",
         "support.h",
     ],
     deps = [
@@ -16,6 +17,7 @@ cc_test(
         "//api:explain",
         "//api:input",
         "//api:job",
+        "//api:limits",
         "//api:occupancy",
         "//api:options",
         "//api:pacer",

@@ -9,6 +9,7 @@ cc_test(
         "refusal_test.cc",
         "report_test.cc",
         "run_test.cc",
+        "tune_test.cc",
     ],
     data = ["//driver:lamina"],
     deps = [

@@ -32,6 +32,7 @@ TEST_F(Report, OfARun) {
   EXPECT_GT(cold.at("compile_seconds"), 0);
   EXPECT_GT(cold.at("gb_per_s"), 0);
   EXPECT_EQ(cold.at("ranks"), 1);
+  EXPECT_TRUE(cold.contains("share_of_limit"));
   EXPECT_EQ(cold.at("threads"), 2);
   EXPECT_EQ(cold.at("emulated"), false);
   EXPECT_EQ(cold.at("cache_warm"), false);

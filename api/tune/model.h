@@ -1,0 +1,18 @@
+// Predicts a step's time on a GPU that is not at hand.
+#ifndef LAMINA_API_TUNE_MODEL_H_
+#define LAMINA_API_TUNE_MODEL_H_
+
+#include "absl/status/statusor.h"
+#include "api/job.h"
+#include "api/tune/candidate.h"
+
+namespace lamina::api::tune {
+
+// From the assembler's registers and spills, the occupancy and the traffic. It
+// serves to rank candidates with the same caches, and is no forecast of speed.
+absl::StatusOr<double> PredictSeconds(const Candidate& candidate,
+                                      const Job& job);
+
+}  // namespace lamina::api::tune
+
+#endif  // LAMINA_API_TUNE_MODEL_H_

@@ -1,0 +1,36 @@
+load("@rules_cc//cc:defs.bzl", "cc_test")
+
+cc_test(
+    name = "tune_test",
+    size = "small",
+    srcs = [
+        "judge_test.cc",
+        "moves_test.cc",
+        "rewrite_test.cc",
+        "search_test.cc",
+        "support.h",
+    ],
+    deps = [
+        "//api:job",
+        "//api:options",
+        "//api:program",
+        "//api/tune:candidate",
+        "//api/tune:choice",
+        "//api/tune:compare",
+        "//api/tune:judge",
+        "//api/tune:model",
+        "//api/tune:moves",
+        "//api/tune:report",
+        "//api/tune:rewrite",
+        "//api/tune:search",
+        "//api/tune:timer",
+        "//ir:plan",
+        "//ir:target",
+        "//tests/support:run",
+        "@abseil-cpp//absl/log:check",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@googletest//:gtest_main",
+    ],
+)
