@@ -16,7 +16,7 @@ from pathlib import Path
 from measure.accuracy import TOLERANCES
 from measure.command import ROOT, Argument, Failure, Json, Lamina, build_lamina, file_flags
 
-from peers import comparison, peer
+from peers import chart, comparison, peer
 from peers.comparison import positive, progress
 
 _REQUIREMENTS = ["devito==4.8.23", "numpy==2.4.3", "sympy==1.14.0"]
@@ -47,6 +47,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--dtype", default="float32", choices=list(TOLERANCES))
     add("--steps", type=positive, help="of one timing (default: about a second's worth)")
     add("--receivers", type=positive, default=0, help="adds these and a source to acoustic_iso")
+    add("--chart", type=comparison.writable, metavar="FILE", help="also draw the gains, as SVG")
     arguments = parser.parse_args()
     if len(arguments.shape) not in (2, 3) or min(arguments.shape) < 16:
         parser.error("--shape needs two or three axes, each of at least 16 points")
@@ -131,6 +132,12 @@ def _compare(
         }
 
 
+def _heading(report: Json) -> str:
+    shape = " x ".join(map(str, report["shape"]))
+    heading = "{processor}, {threads} threads; {0}, order {order}, {dtype}; medians of {repeats}"
+    return heading.format(shape, **report)
+
+
 def _table(report: Json) -> str:
     rows = [["", *["Lamina", "Devito", ""] * 2, "Devito's", ""]]
     rows += [["", "GPts/s", "GPts/s", "gain", *["compile s"] * 2, "gain", "block", "difference"]]
@@ -146,9 +153,16 @@ def _table(report: Json) -> str:
         row += [f"{theirs['compile_seconds'] / ours['compile_seconds']:.1f}x"]
         row += ["x".join(map(str, theirs["block"])), f"{max(result['errors'].values()):.0e}"]
         rows.append(row)
-    shape = " x ".join(map(str, report["shape"]))
-    heading = "{processor}, {threads} threads; {0}, order {order}, {dtype}; medians of {repeats}"
-    return "\n".join([heading.format(shape, **report), comparison.format_table(rows), *failures])
+    return "\n".join([_heading(report), comparison.format_table(rows), *failures])
+
+
+def _chart(report: Json) -> str:
+    rates = {
+        name: {side.title(): result[side]["gpts_per_s"]["median"] for side in ("lamina", "devito")}
+        for name, result in report["programs"].items()
+        if "failure" not in result
+    }
+    return chart.speedups(_heading(report), rates, "GPts/s")
 
 
 def main() -> int:
@@ -170,5 +184,6 @@ def main() -> int:
             except Failure as failure:
                 results[program] = {"failure": str(failure)}
         comparison.write_json(arguments.json, report)
+    comparison.write_text(arguments.chart, _chart(report))
     print(_table(report))
     return 1 if any("failure" in result for result in results.values()) else 0

@@ -18,7 +18,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _writable(text: str) -> Path:
+def writable(text: str) -> Path:
     path = Path(text)
     if path.is_dir() or not os.access(path.parent, os.W_OK):
         raise argparse.ArgumentTypeError(f"cannot write '{text}'; name a file in a writable folder")
@@ -31,7 +31,7 @@ def common_parser(description: str | None, repeats: int) -> argparse.ArgumentPar
     cores = len(os.sched_getaffinity(0))
     add("--threads", type=positive, default=cores, help="on both sides (default: all cores)")
     add("--repeats", type=positive, default=repeats, help=f"timings of each side ({repeats})")
-    add("--json", type=_writable, metavar="FILE", help="also write every figure to this file")
+    add("--json", type=writable, metavar="FILE", help="also write every figure to this file")
     add("--lamina", type=Path, metavar="BINARY", help="time this binary, and build nothing")
     return parser
 
@@ -63,8 +63,12 @@ def format_table(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
-def write_json(path: Path | None, report: Json) -> None:
+def write_text(path: Path | None, text: str) -> None:
     if path:
         draft = path.with_name(f"{path.name}.partial")
-        draft.write_text(json.dumps(report, indent=1) + "\n")
+        draft.write_text(text)
         draft.replace(path)
+
+
+def write_json(path: Path | None, report: Json) -> None:
+    write_text(path, json.dumps(report, indent=1) + "\n")
