@@ -122,7 +122,6 @@ cc_library(
     deps = [
         ":compile",
         ":job",
-        ":occupancy",
         ":program",
         ":sizes",
         "//ir:diagnostic",
@@ -139,6 +138,7 @@ cc_library(
         "//ir:target",
         "//passes:pipeline",
         "//passes/extract:report",
+        "//passes/schedule:occupancy",
         "//passes/schedule:traffic",
         "//runtime:device",
         "@abseil-cpp//absl/status:statusor",
@@ -274,13 +274,6 @@ cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
-)
-
-cc_library(
-    name = "occupancy",
-    hdrs = ["occupancy.h"],
-    visibility = ["//tests/api:__pkg__"],
-    deps = ["//ir:target"],
 )
 
 cc_library(

@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "api/compile.h"
 #include "api/job.h"
-#include "api/occupancy.h"
 #include "api/program.h"
 #include "api/sizes.h"
 #include "ir/cluster.h"
@@ -26,6 +25,7 @@
 #include "ir/target.h"
 #include "passes/extract/report.h"
 #include "passes/pipeline.h"
+#include "passes/schedule/occupancy.h"
 
 namespace lamina::api {
 namespace {
@@ -84,8 +84,8 @@ Explanation::Launch ExplainLaunch(const ir::Function& function,
           .block = function.threads,
           .threads = x * y * z,
           .blocks = blocks,
-          .occupancy = PredictOccupancy(target, x * y * z, resources.registers,
-                                        resources.shared_bytes)};
+          .occupancy = passes::PredictOccupancy(
+              target, x * y * z, resources.registers, resources.shared_bytes)};
 }
 
 Explanation::Cache ExplainCache(const ir::Cache& cache,

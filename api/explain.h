@@ -11,7 +11,6 @@
 
 #include "absl/status/statusor.h"
 #include "api/job.h"
-#include "api/occupancy.h"
 #include "api/program.h"
 #include "ir/kernel.h"
 #include "ir/scalar_type.h"
@@ -19,6 +18,7 @@
 #include "ir/target.h"
 #include "passes/extract/report.h"
 #include "passes/pipeline.h"
+#include "passes/schedule/occupancy.h"
 #include "passes/schedule/traffic.h"
 
 namespace lamina::api {
@@ -55,7 +55,7 @@ struct Explanation {
     std::array<int, 3> block = {};
     int threads = 0;
     double blocks = 0;
-    Occupancy occupancy = {};
+    passes::Occupancy occupancy = {};
   };
 
   struct Kernel {

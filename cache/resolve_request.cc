@@ -29,7 +29,7 @@ using ir::MemorySpace;
 using ir::UserError;
 
 template <typename T>
-T ValueOr(const ir::Argument<T>& argument, T otherwise) {
+T ValueOr(const ir::Argument<T>& argument, const T& otherwise) {
   return argument ? argument->value : otherwise;
 }
 
@@ -268,8 +268,8 @@ class Resolver {
           "write, can be");
     }
     // An asynchronous copy goes straight to shared memory.
-    const bool async = ValueOr(request_.copy, ir::CopyKind::kRegisters) ==
-                       ir::CopyKind::kAsync;
+    const bool async = ValueOr(request_.copy, ir::CopyKind::kRegisters) !=
+                       ir::CopyKind::kRegisters;
     if (target_.is_gpu()) {
       cache_.double_buffer_location =
           ValueOr(request_.double_buffer_location,
@@ -313,13 +313,35 @@ class Resolver {
                                         : cache_.location;
     if (destination == MemorySpace::kShared && !source_.cache &&
         cache_.type == source_.type) {
-      return absl::OkStatus();
+      return cache_.copy == ir::CopyKind::kTensor ? CheckTensorCopy()
+                                                  : absl::OkStatus();
     }
     return UserError(
         request_.copy->where,
-        "an ASYNC copy goes from a GPU's main memory to SHARED memory, and "
-        "cannot convert",
+        "an ASYNC or TENSOR copy goes from a GPU's main memory to SHARED "
+        "memory, and cannot convert",
         "use copy=REGISTERS, or change the source, location or element_type");
+  }
+
+  absl::Status CheckTensorCopy() const {
+    const auto refuse = [this](std::string_view need) {
+      return UserError(request_.copy->where,
+                       StrCat("a TENSOR copy needs ", need), "use copy=ASYNC");
+    };
+    if (target_.compute_capability < 90) {
+      return refuse(StrCat("sm_90 or later, and the target is sm_",
+                           target_.compute_capability));
+    }
+    if (!source_.has_gaps || source_.written)
+      return refuse("a field or temporary that the kernel only reads");
+    if (cache_.location != MemorySpace::kShared ||
+        cache_.trigger_level != cache_.level ||
+        cache_.layout.kind != ir::Layout::Kind::kFirstMajor ||
+        !cache_.vectorize) {
+      return refuse(
+          "a vectorized SHARED cache in the source's layout, with no trigger");
+    }
+    return absl::OkStatus();
   }
 
   const ir::CacheRequest& request_;

@@ -63,6 +63,7 @@ class WindowBuilder {
     ChooseLanes();
     LAMINA_RETURN_IF_ERROR(HasOwnStrides(request_) ? UseGivenStrides()
                                                    : ChooseStrides());
+    if (by_tensor()) LAMINA_RETURN_IF_ERROR(ChooseTensorBox());
     AddTriggerLoops();
     AddSecondHalf();
     const Subscripts filled = AddBlockLoops();
@@ -77,6 +78,10 @@ class WindowBuilder {
 
  private:
   bool shared() const { return cache_.location == MemorySpace::kShared; }
+  bool by_tensor() const { return cache_.copy == ir::CopyKind::kTensor; }
+  int64_t TensorTargetElements() const {
+    return ir::kTensorTargetBytes / Bytes(cache_.type);
+  }
   const ir::Loop& Enclosing() const {
     return consumer_.loops[cache_.depth - 1];
   }
@@ -159,6 +164,7 @@ class WindowBuilder {
     if (HasOwnStrides(request_)) {
       cache_.fill.padded = false;
     } else if (multiple >= width) {
+      row_alignment_ = width;
       const Index early = ir::Mod(range.begin.constant(), width);
       range.begin = range.begin - early;
       size = RoundUp(size + early, width) + (size.IsConstant() ? 0 : width);
@@ -179,11 +185,13 @@ class WindowBuilder {
     const std::vector<int> order = MemoryOrder(cache_.layout, rank_);
     Index stride = 1;
     for (int i = rank_ - 1; i >= 0; --i) {
+      if (by_tensor() && order[i] == rolled_axis_)
+        stride = RoundUp(stride, TensorTargetElements());
       cache_.storage.axes[order[i]].stride = stride;
       stride = stride * block_.shape[order[i]];
       const int bytes = Bytes(cache_.type);
-      if (i == rank_ - 1 && i > 0 && shared() && stride.IsConstant() &&
-          stride.constant() * bytes % kBankBytes == 0) {
+      if (i == rank_ - 1 && i > 0 && shared() && !by_tensor() &&
+          stride.IsConstant() && stride.constant() * bytes % kBankBytes == 0) {
         const int padding =
             cache_.vectorize ? 16 / bytes : std::max(1, 4 / bytes);
         stride = stride + padding;
@@ -238,6 +246,32 @@ class WindowBuilder {
       reach += (size - 1) * strides[axis];
     }
     cache_.storage.elements = reach;
+    return absl::OkStatus();
+  }
+
+  absl::Status ChooseTensorBox() {
+    constexpr int64_t kLongestSide = 256;
+    const auto refuse = [this](const std::string& need) {
+      return ir::UserError(request_.copy->where, "a TENSOR copy needs " + need,
+                           "change the tile, or use copy=ASYNC");
+    };
+    if (row_alignment_ * Bytes(cache_.type) % ir::kTensorRowBytes != 0 ||
+        rolled_axis_ > 0 || rolled_axis_ == rank_ - 1) {
+      return refuse(
+          "tiles whose rows are multiples of 16 bytes, and can roll only along "
+          "x");
+    }
+    for (int axis = 0; axis < rank_; ++axis) {
+      const Index side = axis == rolled_axis_ ? 1 : block_.shape[axis];
+      if (!side.IsConstant() || side.constant() > kLongestSide) {
+        return refuse(StrCat("sides of at most ", kLongestSide,
+                             ", and the block has one of ", ToString(side)));
+      }
+      cache_.tensor_box.push_back(side.constant());
+    }
+    cache_.storage.elements =
+        RoundUp(cache_.storage.elements, TensorTargetElements());
+    slack_ = static_cast<int>(TensorTargetElements());
     return absl::OkStatus();
   }
 
@@ -326,6 +360,7 @@ class WindowBuilder {
   const int rank_;
   int rolled_axis_ = -1;
   int slack_ = 0;
+  int row_alignment_ = 1;  // Of the block's first element, and of its length.
 };
 
 }  // namespace

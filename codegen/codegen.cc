@@ -12,6 +12,7 @@
 #include "codegen/prelude/cpu_text.h"
 #include "codegen/prelude/device_ops_text.h"
 #include "codegen/prelude/gpu_memory_text.h"
+#include "codegen/prelude/gpu_tensors_text.h"
 #include "codegen/prelude/gpu_vector_text.h"
 #include "codegen/prelude/host_math_text.h"
 #include "codegen/prelude/lanes_text.h"
@@ -82,6 +83,7 @@ std::string DeviceText(const ir::Module& module,
   for (const std::string_view text :
        {kScalarsText, kGpuVectorText, kLanesText, kGpuMemoryText})
     out.Paste(text);
+  if (module.HasTensorMaps()) out.Paste(kGpuTensorsText);
   PrintKernels(module, symbols, out);
   out.Line("LAMINA_KERNEL(256, 1)");
   out.Open(symbols.back(),

@@ -201,8 +201,12 @@ std::string ExprPrinter::Load(Expr access) {
   const std::string element = Element(access);
   const bool converts = TypeOf(access) != type_;
   const Index stride = Stride(access);
-  if (stride == 0)
-    return converts ? StrCat(TypeName(type_), "(", element, ")") : element;
+  if (stride == 0) {
+    const std::string value = counted_.contains(ReadOf(access).name())
+                                  ? StrCat("lamina_load(&", element, ")")
+                                  : element;
+    return converts ? StrCat(TypeName(type_), "(", value, ")") : value;
+  }
   const std::string mask = lanes_->masked_loads ? Mask() : "";
   if (!IsContiguous(access))
     return StrCat("gather<", VectorType(), ">(&", element, ", ",

@@ -30,6 +30,8 @@ class ExprPrinter {
   void DeclareMemory(const std::string& name, ir::ScalarType type) {
     memory_[name] = type;
   }
+  // Single elements of it are then read by a call, which the emulator counts.
+  void DeclareCounted(const std::string& name) { counted_.insert(name); }
   void DeclareVector(const std::string& name) { vectors_.insert(name); }
   // The lanes that values run over from now on, or null.
   void SetLanes(const ir::Lanes* lanes) { lanes_ = lanes; }
@@ -67,6 +69,7 @@ class ExprPrinter {
   Names& names_;
   std::string prefix_;
   std::map<std::string, ir::ScalarType> memory_;
+  std::set<std::string> counted_;
   std::set<std::string> vectors_;
   const ir::Lanes* lanes_ = nullptr;
 };

@@ -14,6 +14,7 @@
 #include "codegen/prelude/host_gpu_text.h"
 #include "codegen/prelude/host_program_text.h"
 #include "codegen/prelude/host_state_text.h"
+#include "codegen/prelude/host_tensors_text.h"
 #include "codegen/prelude/host_tiles_text.h"
 #include "codegen/print_expr.h"
 #include "codegen/print_kernel.h"
@@ -60,6 +61,7 @@ class HostPrinter {
     PrintValues(module_, print_, out_);
     out_.Paste(gpu_ ? kHostGpuText : kHostCpuText);
     out_.Paste(kHostStateText);
+    if (module_.HasTensorMaps()) out_.Paste(kHostTensorsText);
     PrintBuffers();
     for (int i = 0; i < module_.functions.size(); ++i) PrintLauncher(i);
     PrintDefaults();
@@ -175,6 +177,14 @@ class HostPrinter {
     out_.Line("[[maybe_unused]] const values& v = s.v;");
     out_.Line("if (!(", print_.Condition(function.runs_if),
               ")) return LAMINA_OK;");
+    for (int i = 0; i < function.tensor_maps.size(); ++i) {
+      const ir::TensorMap& map = function.tensor_maps[i];
+      arguments.push_back(StrCat("map", i));
+      out_.Line("tensor_map map", i, ";");
+      out_.Line("LAMINA_TRY(map_tensor(s, ", map.allocation, ", ", map.level,
+                ", ", Braced(map.before), ", ", Braced(map.box), ", map", i,
+                "));");
+    }
     if (gpu_) {
       out_.Line(out_.List("return launch(", arguments), ");");
     } else {
@@ -214,7 +224,7 @@ class HostPrinter {
     out_.Line("constexpr i64 kTileSteps = ", tiles.steps, ";");
     out_.Line("constexpr i64 kTileSize[] = ", Braced(tiles.size), ";");
     out_.Line("constexpr i64 kTileSlope[] = ", Braced(tiles.slope), ";");
-    out_.Line("constexpr i64 kTileAbove = ", tiles.above, ";");
+    out_.Line("constexpr i64 kTileCacheBytes = ", tiles.cache_bytes, ";");
     out_.Line("constexpr i64 kMostTaps = ", taps, ";");
     out_.Line(
         "inline i64 grid_size(const state& s, int axis) { return axis == 0 ? "

@@ -1,6 +1,8 @@
 #include "codegen/print_kernel.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <ranges>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,8 +15,10 @@
 #include "codegen/writer.h"
 #include "ir/expr.h"
 #include "ir/index.h"
+#include "ir/kernel.h"
 #include "ir/loop.h"
 #include "ir/module.h"
+#include "ir/plan.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/statement.h"
@@ -74,6 +78,10 @@ class KernelPrinter {
     }
     if (!gpu_ && !(body.size() == 1 && ParallelLoop(body.front()) != nullptr))
       out_.Line("const flush_denormals flush;");
+    if (!function_.tensor_maps.empty()) {
+      out_.Line("lamina_tensor_copier lamina_copier(lamina_shared_memory() + ",
+                function_.tensor_barrier, ");");
+    }
     Statements(function_.body);
     out_.Close();
     if (gpu_) out_.Line("LAMINA_EXPORT_KERNEL(", symbol, ")");
@@ -82,15 +90,24 @@ class KernelPrinter {
 
   void operator()(const ir::For& loop) {
     const bool forks = loop.kind == ir::LoopKind::kParallel && !in_parallel_;
+    const bool serial_tiles =
+        loop.kind != ir::LoopKind::kParallel && loop.granule > 0;
+    if (serial_tiles) {
+      out_.Open();
+      ChooseSteps({&loop}, "1");
+    }
     if (forks) {
-      int collapsed = 1;
-      for (const ir::For* inner = &loop;
-           !inner->body.empty() && (inner = ParallelLoop(inner->body.front()));)
-        ++collapsed;
+      std::vector<const ir::For*> collapsed;
+      for (const ir::For* inner = &loop; inner != nullptr;
+           inner = inner->body.empty() ? nullptr
+                                       : ParallelLoop(inner->body.front())) {
+        collapsed.push_back(inner);
+      }
       out_.Line("#pragma omp parallel num_threads(team.size)");
       out_.Open();
       out_.Line("const flush_denormals flush;");
-      out_.Line("#pragma omp for collapse(", collapsed,
+      ChooseSteps(collapsed, "omp_get_num_threads()");
+      out_.Line("#pragma omp for collapse(", collapsed.size(),
                 ") schedule(static) nowait");
       in_parallel_ = true;
     }
@@ -110,14 +127,14 @@ class KernelPrinter {
     const std::string end = print_.Integer(loop.range.end);
     out_.Open("for (", gpu_ ? "int " : "i64 ", index, " = ", begin, "; ", index,
               " < ", end, "; ",
-              loop.step == 1 ? "++" + index : StrCat(index, " += ", loop.step),
+              loop.granule > 0 ? StrCat(index, " += ", StepOf(loop))
+              : loop.step == 1 ? "++" + index
+                               : StrCat(index, " += ", loop.step),
               ")");
     Body(loop.body);
     out_.Close();
-    if (forks) {
-      in_parallel_ = false;
-      out_.Close();
-    }
+    if (forks) in_parallel_ = false;
+    if (forks || serial_tiles) out_.Close();
   }
 
   void operator()(const ir::Lanes& lanes) {
@@ -225,10 +242,28 @@ class KernelPrinter {
     }
   }
 
+  void operator()(const ir::TensorCopy& copy) {
+    const ir::TensorMap& map = function_.tensor_maps[copy.map];
+    int64_t bytes = Bytes(print_.TypeOf(copy.target));
+    for (const int64_t side : map.box) bytes *= side;
+    std::vector<std::string> arguments = {"&" + print_.Element(copy.target),
+                                          StrCat(bytes),
+                                          names_.Of(Space::kMemory, map.name)};
+    for (const Index& index : std::views::reverse(copy.first))
+      arguments.push_back(print_.Integer(index));
+    out_.Line(out_.List("lamina_copier.start(", arguments), ");");
+  }
+
   void operator()(ir::Sync sync) {
-    out_.Line(sync == ir::Sync::kBarrier        ? "lamina_barrier();"
-              : sync == ir::Sync::kCommitCopies ? "lamina_commit_copies();"
-                                                : "lamina_wait_copies<0>();");
+    if (sync != ir::Sync::kWaitForCopies) {
+      out_.Line(sync == ir::Sync::kBarrier ? "lamina_barrier();"
+                                           : "lamina_commit_copies();");
+      return;
+    }
+    if (!function_.tensor_maps.empty()) out_.Line("lamina_copier.wait();");
+    if (std::ranges::count(function_.kernel.caches, ir::CopyKind::kAsync,
+                           &ir::Cache::copy) > 0)
+      out_.Line("lamina_wait_copies<0>();");
   }
 
   void operator()(const ir::Fetch& fetch) {
@@ -238,6 +273,34 @@ class KernelPrinter {
   void operator()(const ir::Launch& /*only_on_the_host*/) {}
 
  private:
+  std::string StepOf(const ir::For& loop) {
+    return names_.Of(Space::kInteger, ir::StepName(loop.index));
+  }
+
+  // Declares the steps of the balanced loops among those that share threads.
+  void ChooseSteps(const std::vector<const ir::For*>& loops,
+                   std::string_view threads) {
+    if (std::ranges::all_of(loops, [](auto* l) { return l->granule == 0; }))
+      return;
+    std::vector<std::string> tilings;
+    tilings.reserve(loops.size());
+    for (const ir::For* loop : loops) {
+      tilings.push_back(
+          StrCat("{", print_.Integer(loop->range.size()), ", ", loop->step,
+                 ", ", loop->granule > 0 ? loop->granule : loop->step, "}"));
+    }
+    const std::string list =
+        names_.Of(Space::kMemory, loops.front()->index + ".tilings");
+    out_.Line(out_.List(StrCat("lamina_tiling ", list, "[] = {"), tilings),
+              "};");
+    out_.Line("lamina_balance(", list, ", ", loops.size(), ", ", threads, ");");
+    for (int i = 0; i < loops.size(); ++i) {
+      if (loops[i]->granule == 0) continue;
+      out_.Line("const i64 ", StepOf(*loops[i]), " = ", list, "[", i,
+                "].step;");
+    }
+  }
+
   std::string VectorType() const {
     return VectorTypeName(type_, lanes_->count);
   }
@@ -260,6 +323,7 @@ class KernelPrinter {
     for (const ir::Pointer& pointer : function_.pointers) {
       print_.DeclareMemory(pointer.name,
                            module_.allocations[pointer.allocation].buffer.type);
+      if (gpu_) print_.DeclareCounted(pointer.name);
       parameters.push_back(StrCat(PointerType(pointer, module_),
                                   " __restrict__ ",
                                   names_.Of(Space::kMemory, pointer.name)));
@@ -271,6 +335,10 @@ class KernelPrinter {
     for (const std::string& name : function_.scalars) {
       parameters.push_back(
           StrCat(TypeName(type_), " ", names_.Of(Space::kReal, name)));
+    }
+    for (const ir::TensorMap& map : function_.tensor_maps) {
+      parameters.push_back(
+          StrCat("LAMINA_TENSOR_MAP ", names_.Of(Space::kMemory, map.name)));
     }
     if (!gpu_) parameters.emplace_back("[[maybe_unused]] thread_team team");
     return parameters;

@@ -71,7 +71,7 @@ class PlanReader {
     if (directive == "cache") return Cache(call, name);
     const Words known = {"split",       "reorder",   "vectorize", "unroll",
                          "parallelize", "bind",      "cache",     "prefetch",
-                         "distribute",  "occupancy", "skew"};
+                         "distribute",  "occupancy", "skew",      "balance"};
     if (!Contains(known, directive)) {
       return ir::UserError(call.child(0).where,
                            "unknown directive " + Quote(directive),
@@ -149,7 +149,7 @@ class PlanReader {
     return Add(split);
   }
 
-  // reorder, vectorize, unroll and parallelize.
+  // reorder, vectorize, unroll, parallelize and balance.
   absl::Status OverIndices(std::string_view directive, const Syntax& call) {
     LAMINA_ASSIGN_OR_RETURN(
         const Arguments arguments,
@@ -236,7 +236,8 @@ class PlanReader {
   absl::Status Skew(const Syntax& call) {
     LAMINA_ASSIGN_OR_RETURN(
         const Arguments arguments,
-        Arguments::Match(call, {"skew", {"steps", "x", "y", "above"}, 1}));
+        Arguments::Match(call,
+                         {"skew", {"steps", "x", "y", "cache_bytes"}, 1}));
     ir::Skew skew = {.where = call.where};
     LAMINA_ASSIGN_OR_RETURN(skew.steps, Count(*arguments["steps"], "steps", 1));
     if (const Syntax* size = arguments["x"]) {
@@ -245,10 +246,11 @@ class PlanReader {
     if (const Syntax* size = arguments["y"]) {
       LAMINA_ASSIGN_OR_RETURN(skew.y, Count(*size, "the tile's size", 1));
     }
-    if (const Syntax* above = arguments["above"]) {
-      LAMINA_ASSIGN_OR_RETURN(const int64_t bytes,
-                              Whole(*above, 0, "above", 0, kMaxCount, scope_));
-      skew.above = {bytes, above->where};
+    if (const Syntax* cache_bytes = arguments["cache_bytes"]) {
+      LAMINA_ASSIGN_OR_RETURN(
+          const int64_t bytes,
+          Whole(*cache_bytes, 0, "cache_bytes", 0, kMaxCount, scope_));
+      skew.cache_bytes = {bytes, cache_bytes->where};
     }
     return Add(skew);
   }

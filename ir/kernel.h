@@ -22,6 +22,11 @@ inline int VectorLanes(const Target& target, ScalarType type) {
   return (target.is_gpu() ? 16 : target.vector_bytes) / Bytes(type);
 }
 
+// A bulk tensor copy's rows are made of, and start on, multiples of the first.
+// It lands on a multiple of the second.
+inline constexpr int kTensorRowBytes = 16;
+inline constexpr int kTensorTargetBytes = 128;
+
 // Loops around assignments, which are written in the loops' indices.
 struct Sweep {
   std::vector<Loop> loops = {};
@@ -98,6 +103,7 @@ struct Cache {
   // planes move down one place at each iteration instead of being folded.
   int warm_up = 0;
   int shifted_axis = -1;
+  std::vector<int64_t> tensor_box = {};  // The sides of one bulk tensor copy.
   Location where = {};
 };
 

@@ -28,6 +28,9 @@ struct Loop {
   LoopKind kind = LoopKind::kSerial;
   GpuAxis axis = GpuAxis::kBlockX;  // For kBound.
   Location where = {};  // Of the directive that last placed or marked it.
+  // If above 0, `step` is only a bound. The real one is a multiple of this,
+  // chosen at run time and named by StepName.
+  int64_t granule = 0;
 
   bool is_thread() const {
     return kind == LoopKind::kBound && axis >= GpuAxis::kThreadX;
@@ -35,6 +38,10 @@ struct Loop {
   // The most iterations; 0 if that is known only at run time.
   int64_t trips() const { return (span + step - 1) / step; }
 };
+
+inline std::string StepName(const std::string& index) {
+  return index + ".step";
+}
 
 }  // namespace lamina::ir
 

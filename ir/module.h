@@ -2,6 +2,7 @@
 #ifndef LAMINA_IR_MODULE_H_
 #define LAMINA_IR_MODULE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -42,6 +43,15 @@ struct Pointer {
   bool written = false;
 };
 
+// One stored time level of a grid buffer, as bulk tensor copies see it.
+struct TensorMap {
+  std::string name;
+  int allocation = 0;
+  int level = 0;
+  std::vector<int64_t> before = {};  // How far it starts before index zero.
+  std::vector<int64_t> box = {};
+};
+
 // One kernel as statements.
 struct Function {
   enum class Phase { kDefault, kPrepare, kStep };
@@ -53,6 +63,7 @@ struct Function {
   std::vector<Pointer> pointers = {};
   std::vector<std::string> integers = {};
   std::vector<std::string> scalars = {};
+  std::vector<TensorMap> tensor_maps = {};
 
   Condition runs_if = {};  // For each dimension: its begin, less than its end.
   int64_t work = 0;        // About how many operations one point takes.
@@ -62,6 +73,7 @@ struct Function {
   std::array<Index, 3> blocks = {1, 1, 1};
   std::array<int, 3> threads = {1, 1, 1};
   int64_t shared_bytes = 0;
+  int64_t tensor_barrier = 0;  // Where in those the tensor copies are counted.
 
   const std::string& name() const { return kernel.stage.name; }
 };
@@ -85,6 +97,12 @@ struct Module {
   Block prepare = {};
   Block step = {};
   std::optional<TimeTiles> tiles = {};
+
+  bool HasTensorMaps() const {
+    return std::ranges::any_of(functions, [](const Function& function) {
+      return !function.tensor_maps.empty();
+    });
+  }
 };
 
 }  // namespace lamina::ir

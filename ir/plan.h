@@ -30,10 +30,11 @@ enum class CacheStrategy { kBlocked, kStriped };
 inline constexpr std::array<std::string_view, 2> kCacheStrategyNames = {
     "BLOCKED", "STRIPED"};
 
-// How a shared cache is filled: by loads and stores, or by `cp.async`.
-enum class CopyKind { kRegisters, kAsync };
-inline constexpr std::array<std::string_view, 2> kCopyKindNames = {"REGISTERS",
-                                                                   "ASYNC"};
+// How a shared cache is filled: by loads and stores, by `cp.async`, or by one
+// bulk tensor copy.
+enum class CopyKind { kRegisters, kAsync, kTensor };
+inline constexpr std::array<std::string_view, 3> kCopyKindNames = {
+    "REGISTERS", "ASYNC", "TENSOR"};
 
 // How an array's subscripts map to memory.
 struct Layout {
@@ -61,9 +62,9 @@ struct Reorder {
   Location where = {};
 };
 
-// vectorize(i), unroll(i) and parallelize(i, j, ...).
+// vectorize(i), unroll(i), parallelize(i, j, ...) and balance(x, y).
 struct Mark {
-  enum class Kind { kVectorize, kUnroll, kParallelize };
+  enum class Kind { kVectorize, kUnroll, kParallelize, kBalance };
   Kind kind;
   std::vector<IndexName> indices;
 };
@@ -126,8 +127,9 @@ struct Skew {
   Located<int64_t> steps;
   Argument<int64_t> x = {};  // Absent: tiles span the axis.
   Argument<int64_t> y = {};
-  // A run whose storage takes no more bytes than this is not tiled.
-  Argument<int64_t> above = {};
+  // With this, a run is tiled only if the tiles fit such a cache and the whole
+  // grid does not.
+  Argument<int64_t> cache_bytes = {};
   Location where = {};
 };
 

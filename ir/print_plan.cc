@@ -103,7 +103,8 @@ std::string Line(const Skew& skew) {
   std::string text = absl::StrCat("skew(steps=", skew.steps.value);
   if (skew.x) absl::StrAppend(&text, ", x=", skew.x->value);
   if (skew.y) absl::StrAppend(&text, ", y=", skew.y->value);
-  if (skew.above) absl::StrAppend(&text, ", above=", skew.above->value);
+  if (skew.cache_bytes)
+    absl::StrAppend(&text, ", cache_bytes=", skew.cache_bytes->value);
   return text + ")";
 }
 

@@ -43,7 +43,8 @@ class Printer {
   void operator()(const For& s) {
     Line(StrCat(Pick<LoopKind, 3>(s.kind, {"", "parallel ", "unrolled "}),
                 "for ", s.index, " in ", Text(s.range),
-                s.step == 1 ? "" : StrCat(" step ", s.step)),
+                s.step == 1 ? "" : StrCat(" step ", s.step),
+                s.granule > 0 ? " or less" : ""),
          s.body);
   }
   void operator()(const Lanes& s) {
@@ -79,6 +80,13 @@ class Printer {
   }
   void operator()(const AsyncCopy& s) {
     Line(StrCat("async ", Text(s.target), " = ", Text(s.source)));
+  }
+  void operator()(const TensorCopy& s) {
+    std::string line =
+        StrCat("tensor ", Text(s.target), " = map ", s.map, " from");
+    for (const Index& index : s.first)
+      line += StrCat(" [", ToString(index), "]");
+    Line(line);
   }
   void operator()(Sync s) {
     Line(Pick<Sync, 3>(s, {"barrier", "commit", "wait"}));

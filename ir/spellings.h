@@ -17,8 +17,8 @@ inline constexpr std::array<std::string_view, 2> kLayoutNames = {"FIRST_MAJOR",
                                                                  "LAST_MAJOR"};
 inline constexpr std::array<std::string_view, 2> kTargetKindNames = {"cpu",
                                                                      "cuda"};
-inline constexpr std::array<std::string_view, 3> kMarkNames = {
-    "vectorize", "unroll", "parallelize"};
+inline constexpr std::array<std::string_view, 4> kMarkNames = {
+    "vectorize", "unroll", "parallelize", "balance"};
 
 }  // namespace lamina::ir
 

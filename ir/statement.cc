@@ -72,6 +72,11 @@ Parts PartsOf(Stmt& statement) {
   if (auto* s = statement.As<AsyncCopy>()) {
     return {.values = {&s->target, &s->source}};
   }
+  if (auto* s = statement.As<TensorCopy>()) {
+    Parts parts = {.values = {&s->target}};
+    for (Index& index : s->first) parts.indices.push_back(&index);
+    return parts;
+  }
   if (auto* s = statement.As<Fetch>()) return {.values = {&s->read}};
   return {};
 }

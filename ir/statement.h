@@ -37,6 +37,7 @@ struct For {
   int64_t step = 1;
   LoopKind kind = LoopKind::kSerial;
   Block body;
+  int64_t granule = 0;  // As in Loop.
 };
 
 // Runs `body` once on vectors, with `index` from `first` to `first + count`.
@@ -95,6 +96,14 @@ struct AsyncCopy {
   Expr source;
 };
 
+// One thread's copy of a whole box to shared memory, which lands at the next
+// wait.
+struct TensorCopy {
+  int map = 0;  // In Function::tensor_maps.
+  Expr target;
+  std::vector<Index> first;  // The box's corner in the map, slowest axis first.
+};
+
 enum class Sync { kBarrier, kCommitCopies, kWaitForCopies };
 
 struct Fetch {
@@ -107,7 +116,7 @@ struct Launch {
 
 struct Stmt {
   std::variant<For, Lanes, If, LetIndex, LetValue, Allocate, Store, AsyncCopy,
-               Sync, Fetch, Launch>
+               TensorCopy, Sync, Fetch, Launch>
       node;
 
   template <typename T>

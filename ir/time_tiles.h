@@ -50,9 +50,7 @@ struct TimeTiles {
   int64_t steps = 1;
   Pair size = {};  // 0: the whole axis.
   Pair slope = {};
-  // If above 0, runs with no more bytes than this take plain steps, and so do
-  // those with too few tiles for their threads.
-  int64_t above = 0;
+  int64_t cache_bytes = 0;           // As in Skew; 0 if every run is tiled.
   std::vector<Kernel> kernels = {};  // Those of one step, in order.
 };
 

@@ -26,6 +26,7 @@ cc_library(
     hdrs = ["pipeline.h"],
     deps = [
         ":dump",
+        ":gpu_form",
         "//ir:diagnostic",
         "//ir:print",
         "//ir:print_stages",
@@ -39,6 +40,26 @@ cc_library(
         "//passes/schedule:plan_kernels",
         "//passes/stages",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+cc_library(
+    name = "gpu_form",
+    srcs = ["gpu_form.cc"],
+    hdrs = ["gpu_form.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir:target",
+        "//passes/schedule:build_module",
+        "//passes/schedule:gpu_model",
+        "//passes/schedule:occupancy",
+        "//passes/schedule:plan_kernels",
+        "//passes/simplify:count",
         "@abseil-cpp//absl/status:statusor",
     ],
 )

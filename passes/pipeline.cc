@@ -19,6 +19,7 @@
 #include "ir/target.h"
 #include "passes/dump.h"
 #include "passes/extract/extract_program.h"
+#include "passes/gpu_form.h"
 #include "passes/schedule/build_module.h"
 #include "passes/schedule/plan_kernels.h"
 #include "passes/stages/build_stages.h"
@@ -30,25 +31,26 @@ namespace {
 RegisterProbe ProbeWith(const Hooks& hooks, const ir::Program& program,
                         const ir::Target& target) {
   if (!hooks.assemble) return {};
-  return [&](const ir::Cluster& cluster)
-             -> absl::StatusOr<ir::KernelResources> {
-    ir::Program unplanned = program;
-    unplanned.plans.clear();
-    LAMINA_ASSIGN_OR_RETURN(ir::StagedProgram staged,
-                            BuildStages(unplanned, {cluster}, target));
-    LAMINA_ASSIGN_OR_RETURN(PlannedProgram planned,
-                            PlanKernels(unplanned, std::move(staged), target));
-    const auto consumer = std::ranges::find_if(
-        planned.step.rbegin(), planned.step.rend(),
-        [](const ir::Kernel& k) { return k.stage.cluster.has_value(); });
-    if (consumer == planned.step.rend()) return ir::KernelResources{};
-    planned = {.storage = planned.storage, .step = {*consumer}};
-    LAMINA_ASSIGN_OR_RETURN(const ir::Module module,
-                            BuildModule(unplanned, planned, target));
-    LAMINA_ASSIGN_OR_RETURN(const std::vector<ir::KernelResources> resources,
-                            hooks.assemble(module));
-    return resources.front();
-  };
+  return
+      [&](const ir::Cluster& cluster) -> absl::StatusOr<ir::KernelResources> {
+        ir::Program unplanned = program;
+        unplanned.plans.clear();
+        LAMINA_ASSIGN_OR_RETURN(ir::StagedProgram staged,
+                                BuildStages(unplanned, {cluster}, target));
+        LAMINA_ASSIGN_OR_RETURN(PlannedProgram planned,
+                                PlanKernels(unplanned, staged, target));
+        const auto consumer = std::ranges::find_if(
+            planned.step.rbegin(), planned.step.rend(),
+            [](const ir::Kernel& k) { return k.stage.cluster.has_value(); });
+        if (consumer == planned.step.rend()) return ir::KernelResources{};
+        planned = {.storage = planned.storage, .step = {*consumer}};
+        LAMINA_ASSIGN_OR_RETURN(const ir::Module module,
+                                BuildModule(unplanned, planned, target));
+        LAMINA_ASSIGN_OR_RETURN(
+            const std::vector<ir::KernelResources> resources,
+            hooks.assemble(module));
+        return resources.front();
+      };
 }
 
 }  // namespace
@@ -75,8 +77,10 @@ absl::StatusOr<Compilation> Compile(const ir::Program& program,
                           BuildStages(program, extracted.statements, target));
   dump("stages", [&] { return ir::ToString(staged); });
 
-  LAMINA_ASSIGN_OR_RETURN(const PlannedProgram planned,
-                          PlanKernels(program, std::move(staged), target));
+  LAMINA_ASSIGN_OR_RETURN(
+      const PlannedProgram planned,
+      PlanKernels(program, staged, target,
+                  ChooseGpuForm(program, staged, target, hooks.assemble)));
   dump("plan", [&] { return Dump(planned); });
 
   LAMINA_ASSIGN_OR_RETURN(ir::Module module,

@@ -14,6 +14,7 @@
 #include "ir/program.h"
 #include "ir/target.h"
 #include "passes/extract/extract_program.h"
+#include "passes/gpu_form.h"
 
 namespace lamina::passes {
 
@@ -22,11 +23,8 @@ inline constexpr std::array<std::string_view, 5> kPassNames = {
     "place", "extract", "stages", "plan", "lower"};
 
 struct Hooks {
-  // The CUDA assembler's figures for each of a module's functions. Only modes
-  // with a register threshold call it. Empty for a CPU.
-  std::function<absl::StatusOr<std::vector<ir::KernelResources>>(
-      const ir::Module&)>
-      assemble = {};
+  // For register thresholds, and for where temporaries live. Empty for a CPU.
+  Assembler assemble = {};
   // Gets the program as text after each pass in `dump_after`.
   std::vector<std::string> dump_after = {};
   std::function<void(std::string_view pass, const std::string& text)> dump = {};
@@ -38,8 +36,7 @@ struct Compilation {
   std::vector<absl::Status> warnings;  // Made by ir::UserError.
 };
 
-// The result depends on the shape that `program` declares, which guides the
-// default plans, and serves any shape.
+// The result serves any shape, whatever `program` declares.
 absl::StatusOr<Compilation> Compile(const ir::Program& program,
                                     const ir::Target& target,
                                     const Hooks& hooks = {});

@@ -38,6 +38,7 @@ cc_library(
     srcs = ["device.cc"],
     hdrs = ["device.h"],
     deps = [
+        ":abi",
         "//ir:diagnostic",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

@@ -233,6 +233,12 @@ class CompiledSimulation final : public Simulation {
                               .arguments = arguments}));
   }
 
+  static int OnEncodeTensorMap(void* context, const lamina_tensor* tensor,
+                               void* map) {
+    return Self(context).Note(
+        Self(context).device_->EncodeTensorMap(*tensor, map));
+  }
+
   const lamina_program& program_;
   const std::unique_ptr<Device> device_;
   const ir::Bindings bindings_;
@@ -241,7 +247,8 @@ class CompiledSimulation final : public Simulation {
                              .release = OnRelease,
                              .upload = OnUpload,
                              .download = OnDownload,
-                             .launch = OnLaunch};
+                             .launch = OnLaunch,
+                             .encode_tensor_map = OnEncodeTensorMap};
   std::vector<int64_t> point_counts_;
   std::vector<const double*> coordinates_;
   lamina_setup setup_ = {};

@@ -4,11 +4,13 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::runtime {
 
@@ -19,6 +21,11 @@ struct KernelLaunch {
   int shared_bytes = 0;
   void** arguments = nullptr;
 };
+
+// Is told of what an emulated kernel loads from main memory, but for strided
+// vectors, 16-bit vectors and the points' indices.
+using LoadObserver =
+    std::function<void(int kernel, const void* address, int bytes)>;
 
 // Copies and launches take effect in order. One thread at a time may call it.
 class Device {
@@ -42,6 +49,11 @@ class Device {
                                 int64_t bytes) = 0;
   // The grid is not empty. The kernel need not have finished on return.
   virtual absl::Status Launch(const KernelLaunch& launch) = 0;
+  // `map` has 128 bytes, on a boundary of as many.
+  virtual absl::Status EncodeTensorMap(const lamina_tensor& /*tensor*/,
+                                       void* /*map*/) {
+    return absl::InternalError("this device has no tensor copies");
+  }
   virtual absl::Status Wait() { return absl::OkStatus(); }
 
   // Whether the launches that follow count towards KernelSeconds.

@@ -50,6 +50,15 @@ typedef struct lamina_setup {
   const double* const* coordinates; /* Points by axes, on the host. */
 } lamina_setup;
 
+/* Device memory that a kernel copies boxes of. The fastest axis is first. */
+typedef struct lamina_tensor {
+  void* data;
+  int32_t element_bytes; /* 4 for float, 8 for double. */
+  uint64_t extent[3];
+  uint64_t stride_bytes[2]; /* Of the second and third axes. */
+  uint32_t box[3];
+} lamina_tensor;
+
 /* Memory and launches. Each int result is 0 for success. A CPU program calls
    only allocate and release. Copies and launches take effect in order. */
 typedef struct lamina_host {
@@ -63,6 +72,9 @@ typedef struct lamina_host {
   int (*launch)(void* context, int32_t kernel, const int64_t blocks[3],
                 const int32_t threads[3], int32_t shared_bytes,
                 void** arguments);
+  /* Fills the CUtensorMap at `map`. Only a plan with copy=TENSOR calls it. */
+  int (*encode_tensor_map)(void* context, const lamina_tensor* tensor,
+                           void* map);
 } lamina_host;
 
 typedef struct lamina_state lamina_state;

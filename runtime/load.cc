@@ -107,8 +107,9 @@ absl::StatusOr<LoadedProgram> LoadForEmulator(std::string_view host_source,
   return LoadedProgram(
       host.program,
       [kernels, target, names = host.KernelNames(),
-       reverse_order = reversed || options.reverse_order] {
-        return MakeEmulator(kernels, names, target, reverse_order);
+       reverse_order = reversed || options.reverse_order,
+       on_load = options.on_load] {
+        return MakeEmulator(kernels, names, target, reverse_order, on_load);
       },
       host.from_cache && kernels.from_cache);
 }

@@ -29,6 +29,7 @@ struct LoadOptions {
   // The emulator runs blocks and threads from last to first. So does
   // LAMINA_EMULATE_ORDER=reverse.
   bool reverse_order = false;
+  LoadObserver on_load = {};  // For the emulator.
 };
 
 // Compiled code, from which any number of simulations can be started. It is

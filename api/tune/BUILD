@@ -78,14 +78,14 @@ cc_library(
     hdrs = ["model.h"],
     deps = [
         ":candidate",
-        "//api:explain",
+        "//api:compile",
         "//api:job",
         "//api:sizes",
         "//ir:diagnostic",
-        "//ir:kernel",
-        "//ir:plan",
         "//ir:stage",
         "//ir:statement",
+        "//ir:target",
+        "//passes/schedule:gpu_model",
         "@abseil-cpp//absl/status:statusor",
     ],
 )

@@ -109,6 +109,7 @@ struct Fill {
   }
 };
 constexpr Fill kFills[] = {{true, CopyKind::kAsync},
+                           {true, CopyKind::kTensor},
                            {true, CopyKind::kRegisters},
                            {false, CopyKind::kRegisters}};
 

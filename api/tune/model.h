@@ -8,8 +8,7 @@
 
 namespace lamina::api::tune {
 
-// From the assembler's registers and spills, the occupancy and the traffic. It
-// serves to rank candidates with the same caches, and is no forecast of speed.
+// The sum of passes/schedule/gpu_model.h over the kernels of a step.
 absl::StatusOr<double> PredictSeconds(const Candidate& candidate,
                                       const Job& job);
 

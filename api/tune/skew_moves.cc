@@ -39,7 +39,7 @@ Move Resize(Change change) {
   return [change](Choice& choice) {
     for (ir::Plan& plan : choice.plans) {
       for (ir::Skew* skew : All<ir::Skew>(plan)) {
-        skew->above.reset();
+        skew->cache_bytes.reset();
         change(*skew);
       }
     }

@@ -5,23 +5,19 @@ package(default_visibility = [
     "//tests:__subpackages__",
 ])
 
-cc_embedded_text(
-    name = "device_ops_text",
-    src = "device_ops.h",
-    namespace = "lamina::codegen",
-    symbol = "kDeviceOpsText",
-)
-
 # The parts of generated source that are the same for every program.
 PRELUDES = {
     "cpu": "kCpuText",
+    "device_ops": "kDeviceOpsText",
     "gpu_memory": "kGpuMemoryText",
+    "gpu_tensors": "kGpuTensorsText",
     "gpu_vector": "kGpuVectorText",
     "host_cpu": "kHostCpuText",
     "host_gpu": "kHostGpuText",
     "host_math": "kHostMathText",
     "host_program": "kHostProgramText",
     "host_state": "kHostStateText",
+    "host_tensors": "kHostTensorsText",
     "host_tiles": "kHostTilesText",
     "lanes": "kLanesText",
     "narrow_cpu": "kNarrowCpuText",

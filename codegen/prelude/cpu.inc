@@ -55,7 +55,26 @@ LAMINA_INLINE void store(T* p, V v, i64 first, i64 last) {
   store_part(p, v, first, last);
 }
 
+// Lanes from kFirst on, of `low` followed by `high`.
+template <int kFirst, typename V>
+LAMINA_INLINE V slice(V low, V high) {
+#if defined(__AVX512F__) && !defined(__clang__)
+  // GCC's own choice is a permutation, which takes a register for each kFirst.
+  using words = vector<int, 16>;
+  return (V)__builtin_ia32_alignd512_mask((words)high, (words)low, kFirst * 16 / lanes_of<V>, words{}, 0xffff);
+#else
+  V v = {};
+  LAMINA_EACH_LANE(V) v[i] = kFirst + i < lanes_of<V> ? low[(kFirst + i) % lanes_of<V>] : high[(kFirst + i) % lanes_of<V>];
+  return v;
+#endif
+}
+
+// Into L2, except on AMD's processors, which measure faster with L1.
+#ifdef __SSE4A__
+LAMINA_INLINE void lamina_prefetch(const void* p) { __builtin_prefetch(p, 0, 3); }
+#else
 LAMINA_INLINE void lamina_prefetch(const void* p) { __builtin_prefetch(p, 0, 2); }
+#endif
 
 // Denormals are slow, and a wave's front is full of them. This flushes them to
 // zero on one thread, and gives the caller's mode back.
@@ -90,3 +109,32 @@ struct thread_team {
   i64 scratch_bytes;
   char* scratch_of(int thread) const { return scratch + thread * scratch_bytes; }
 };
+
+// One loop over tiles. Its step can fall to any multiple of `granule`.
+struct lamina_tiling {
+  i64 extent, step, granule;
+  i64 count() const { return (extent + step - 1) / step; }
+  void even_out() { step = ((extent + count() - 1) / count() + granule - 1) / granule * granule; }
+};
+
+// Makes the tiles equal, then shrinks the longest side until the threads get about the same work.
+__attribute__((noinline, unused)) inline void lamina_balance(lamina_tiling* loops, int count, int threads) {
+  for (int i = 0; i < count; ++i) {
+    if (loops[i].extent <= 0) return;
+    loops[i].even_out();
+  }
+  while (threads > 1) {
+    double share = 1;
+    i64 tiles = 1;
+    lamina_tiling* longest = loops;
+    for (lamina_tiling* loop = loops; loop < loops + count; ++loop) {
+      tiles *= loop->count();
+      share *= double(imin(loop->step, loop->extent)) / loop->extent;
+      if (loop->step / loop->granule > longest->step / longest->granule) longest = loop;
+    }
+    const double slowest = share * ((tiles + threads - 1) / threads);
+    if (slowest * threads < 1.07 || tiles >= 8 * threads || longest->step == longest->granule) return;
+    longest->step -= longest->granule;
+    longest->even_out();
+  }
+}

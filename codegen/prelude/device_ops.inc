@@ -34,6 +34,7 @@ LAMINA_DEVICE void lamina_add_to(T* sum, T term) {
 }
 
 LAMINA_DEVICE void lamina_check_access(const void*, int) {}
+LAMINA_DEVICE void lamina_note_load(const void*, int) {}
 
 // Starts a copy, which joins the group that the next commit closes. Both
 // addresses are multiples of kBytes.
@@ -130,6 +131,11 @@ LAMINA_DEVICE void lamina_barrier(int line = __builtin_LINE()) {
 
 LAMINA_DEVICE void lamina_check_access(const void* address, int bytes) {
   lamina_running->check_access(lamina_running->context, address, bytes);
+}
+
+LAMINA_DEVICE void lamina_note_load(const void* address, int bytes) {
+  if (lamina_running->note_load == nullptr) return;
+  lamina_running->note_load(lamina_running->context, address, bytes);
 }
 
 template <typename T>

@@ -1,5 +1,14 @@
+template <typename T>
+LAMINA_INLINE T lamina_load(const T* p) {
+  lamina_note_load(p, sizeof(T));
+  return *p;
+}
+
 template <typename V, typename T>
-LAMINA_INLINE V load(const T* p, i64 first = 0, i64 last = lanes_of<V>) { return gather<V>(p, 1, first, last); }
+LAMINA_INLINE V load(const T* p, i64 first = 0, i64 last = lanes_of<V>) {
+  lamina_note_load(p + imax(first, 0), (imin(last, lanes_of<V>) - imax(first, 0)) * sizeof(T));
+  return gather<V>(p, 1, first, last);
+}
 
 template <typename V, typename T>
 LAMINA_INLINE void store(T* p, V v, i64 first = 0, i64 last = lanes_of<V>) { scatter(p, 1, v, first, last); }
@@ -7,7 +16,8 @@ LAMINA_INLINE void store(T* p, V v, i64 first = 0, i64 last = lanes_of<V>) { sca
 // One instruction, if every lane is in use.
 template <typename V, typename T>
 LAMINA_INLINE V load_aligned(const T* p, int first = 0, int last = lanes_of<V>) {
-  if (first > 0 || last < lanes_of<V>) return gather<V>(p, 1, first, last);
+  if (first > 0 || last < lanes_of<V>) return load<V>(p, first, last);
+  lamina_note_load(p, sizeof(V));
   lamina_check_access(p, sizeof(V));
   return *reinterpret_cast<const V*>(p);
 }

@@ -99,8 +99,14 @@ struct tile_axis {
 };
 
 inline bool tiles_pay(const state& s, double bytes, i64 steps) {
-  if (kTileAbove == 0) return true;
-  return bytes > kTileAbove && tile_axis(1, grid_size(s, 1), imin(steps, kTileSteps), 1).count >= s.threads;
+  if (kTileCacheBytes == 0) return true;
+  double in_use = bytes * s.threads;
+  for (int axis = 0; axis < 2; ++axis) {
+    const i64 side = kTileSize[axis] + 2 * kTileSlope[axis];
+    if (kTileSize[axis] > 0 && side < grid_size(s, axis)) in_use *= double(side) / grid_size(s, axis);
+  }
+  return bytes > kTileCacheBytes && in_use <= kTileCacheBytes && imin(steps, kTileSteps) >= imin(2, kTileSteps) &&
+         tile_axis(1, grid_size(s, 1), imin(steps, kTileSteps), 1).count >= s.threads;
 }
 
 int run_tiles(state& shared, i64 first, i64 last) {

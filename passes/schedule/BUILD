@@ -87,6 +87,8 @@ cc_library(
         "cpu_grid_plan.cc",
         "default_plan.cc",
         "gpu_grid_plan.cc",
+        "working_set.cc",
+        "working_set.h",
     ],
     hdrs = [
         "default_plan.h",
@@ -94,6 +96,7 @@ cc_library(
     ],
     deps = [
         ":apply_plan",
+        ":cpu_model",
         ":distribute",
         ":plan_writer",
         "//ir:expr",
@@ -216,6 +219,7 @@ cc_library(
     hdrs = ["plan_kernels.h"],
     deps = [
         ":apply_plan",
+        ":balance",
         ":default_plan",
         ":default_skew",
         ":distribute",
@@ -311,17 +315,12 @@ cc_library(
     srcs = ["default_skew.cc"],
     hdrs = ["default_skew.h"],
     deps = [
-        ":plan_writer",
-        ":skew",
-        "//ir:expr",
-        "//ir:kernel",
+        ":cpu_model",
         "//ir:plan",
         "//ir:program",
         "//ir:stage",
-        "//ir:statement",
         "//ir:target",
         "//passes/simplify:count",
-        "@abseil-cpp//absl/status:statusor",
     ],
 )
 
@@ -337,5 +336,61 @@ cc_library(
         "//ir:target",
         "//passes/simplify:count",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "balance",
+    srcs = ["balance.cc"],
+    hdrs = ["balance.h"],
+    deps = [
+        ":apply_plan",
+        "//ir:diagnostic",
+        "//ir:index",
+        "//ir:kernel",
+        "//ir:plan",
+        "//ir:stage",
+        "//ir:target",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+cc_library(
+    name = "cpu_model",
+    hdrs = ["cpu_model.h"],
+    deps = ["//ir:target"],
+)
+
+cc_library(
+    name = "occupancy",
+    hdrs = ["occupancy.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//ir:target"],
+)
+
+cc_library(
+    name = "gpu_model",
+    srcs = ["gpu_model.cc"],
+    hdrs = ["gpu_model.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        ":occupancy",
+        ":traffic",
+        "//ir:expr",
+        "//ir:kernel",
+        "//ir:plan",
+        "//ir:stage",
+        "//ir:statement",
+        "//ir:target",
+        "//passes/simplify:count",
     ],
 )

@@ -22,7 +22,7 @@ using ir::Expr;
 class Aligner {
  public:
   Aligner(const ir::Function& function, const ir::Module& module)
-      : sweep_(function.kernel.sweep) {
+      : sweep_(function.kernel.sweep), gpu_(module.target.is_gpu()) {
     for (const ir::Stride& stride : module.strides)
       multiples_.Declare(stride.name, 0, stride.multiple);
     multiples_.Declare(ToString(ir::LaneNumber()), 0, 0);
@@ -85,8 +85,9 @@ class Aligner {
     }
     const int64_t past = ir::Mod(position.constant(), lanes.count).constant();
     const auto aligned = [&](int64_t shift) {
-      return ir::Make(ir::Op::kAlignedRead,
-                      {ir::WithSubscripts(read, {position - past + shift})});
+      const Expr moved = ir::WithSubscripts(read, {position - past + shift});
+      // A CPU has one instruction for both kinds of access.
+      return gpu_ ? ir::Make(ir::Op::kAlignedRead, {moved}) : moved;
     };
     if (past == 0) return aligned(0);
     return may_slice ? ir::Slice(aligned(0), aligned(lanes.count),
@@ -95,6 +96,7 @@ class Aligner {
   }
 
   const ir::Sweep& sweep_;
+  const bool gpu_;
   ir::Multiples multiples_;
   // Not in registers, and of a type that holds vectors.
   std::set<std::string> in_memory_;

@@ -1,4 +1,4 @@
-// Finds the vector accesses that a GPU can make with one aligned instruction.
+// Finds the vector accesses that one aligned instruction can make.
 // Where rows are padded, it builds the others from their aligned neighbours.
 //
 //   u[z+1]    --->    slice(aligned u[z], aligned u[z+4], 1)

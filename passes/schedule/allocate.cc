@@ -35,7 +35,7 @@ int LineElements(const ir::Module& module) {
 }
 
 Index Padded(const ir::Module& module, int axis) {
-  return ir::GridSize(axis) + module.halo.before[axis] +
+  return ir::GridSize(axis) + PaddingBefore(module, axis) +
          module.halo.after[axis];
 }
 
@@ -121,6 +121,15 @@ void AllocateBuffers(const std::vector<ir::Buffer>& buffers,
             ? AllocatePadded(buffer, {buffer.axis}, {1}, module)
             : AllocateDense(buffer, module));
   }
+}
+
+int64_t PaddingBefore(const ir::Module& module, int axis) {
+  const Index halo = module.halo.before[axis];
+  const bool rounds =
+      module.target.is_gpu() && axis + 1 == module.program.grid.axes;
+  return RoundUp(halo,
+                 rounds ? ir::kTensorRowBytes / Bytes(module.program.type) : 1)
+      .constant();
 }
 
 std::string PointerName(const ir::Buffer& buffer, int level) {

@@ -4,6 +4,7 @@
 #ifndef LAMINA_PASSES_SCHEDULE_ALLOCATE_H_
 #define LAMINA_PASSES_SCHEDULE_ALLOCATE_H_
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ void AllocateBuffers(const std::vector<ir::Buffer>& buffers,
 
 // The name of the pointer to where `level` is stored: `u`, `u.forward`.
 std::string PointerName(const ir::Buffer& buffer, int level);
+
+// The elements that a grid buffer has before index zero: its halo, and on a GPU
+// whatever lets a tensor map's rows start there.
+int64_t PaddingBefore(const ir::Module& module, int axis);
 
 }  // namespace lamina::passes
 

@@ -144,6 +144,7 @@ class PlanApplier {
   }
 
   absl::Status operator()(const ir::Mark& mark) {
+    if (mark.kind == ir::Mark::Kind::kBalance) return absl::OkStatus();
     const LoopKind kind =
         mark.kind == ir::Mark::Kind::kVectorize ? LoopKind::kVector
         : mark.kind == ir::Mark::Kind::kUnroll  ? LoopKind::kUnrolled

@@ -14,6 +14,7 @@
 #include "ir/loop.h"
 #include "ir/module.h"
 #include "ir/program.h"
+#include "ir/scalar_type.h"
 #include "ir/stage.h"
 #include "ir/statement.h"
 #include "ir/status_macros.h"
@@ -80,7 +81,8 @@ ir::Function FindArguments(ir::Function function, const ir::Module& module) {
     for (const Index& subscript : e.subscripts()) note_index(subscript);
   };
   ForEachStatement(function.body, [&](ir::Stmt& statement) {
-    if (const auto* s = statement.As<ir::For>()) own_integers.insert(s->index);
+    if (const auto* s = statement.As<ir::For>())
+      own_integers.insert({s->index, ir::StepName(s->index)});
     if (const auto* s = statement.As<ir::Lanes>())
       own_integers.insert(s->index);
     if (const auto* s = statement.As<ir::LetIndex>())
@@ -115,12 +117,13 @@ absl::StatusOr<ir::Block> AddFunctions(const std::vector<ir::Kernel>& kernels,
   for (const ir::Kernel& kernel : kernels) {
     LAMINA_ASSIGN_OR_RETURN(ir::Function function, LowerKernel(kernel, module));
     FlattenParallelLoops(function.body, {}, /*adjacent=*/false);
-    // Before naming, which then shares the aligned loads between slices.
-    if (module.target.is_gpu()) {
-      function = AlignVectors(std::move(function), module);
-    } else if (!kernel.parts.empty()) {
+    const bool gpu = module.target.is_gpu();
+    if (!gpu && !kernel.parts.empty())
       function = ShortenLoops(std::move(function));
-    }
+    // Before naming, which then shares the aligned loads between slices. Every
+    // other load of 64 bytes spans two cache lines, and a slice is one shuffle.
+    if (gpu || kernel.sweep.lanes * Bytes(kernel.sweep.type) == 64)
+      function = AlignVectors(std::move(function), module);
     function =
         FindArguments(NameCommonSubexpressions(std::move(function)), module);
 

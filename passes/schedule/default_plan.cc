@@ -77,6 +77,7 @@ void WriteNestPlan(const ir::Stage& nest,
   };
   const std::string contiguous = ContiguousIndex(nest, buffers);
   std::vector<std::string> order;
+  order.reserve(nest.box.size());
   for (const ir::Dimension& dimension : nest.box)
     order.push_back(dimension.index);
   std::vector<std::string> contiguous_last = order;
@@ -123,7 +124,7 @@ ir::Plan DefaultPlan(const ir::Stage& stage,
   switch (stage.kind) {
     case ir::Stage::Kind::kGrid:
       if (target.is_gpu()) {
-        WriteGpuGridPlan(stage, buffers, target, plan);
+        WriteGpuGridPlan(stage, producers, buffers, target, plan);
       } else {
         WriteCpuGridPlan(stage, producers, buffers, target, plan);
       }

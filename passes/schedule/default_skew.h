@@ -11,7 +11,7 @@
 
 namespace lamina::passes {
 
-// A skew that FindSkew accepts, or nothing.
+// FindSkew may still refuse it.
 std::optional<ir::Skew> DefaultSkew(const ir::Program& program,
                                     const ir::StagedProgram& staged,
                                     const ir::Target& target);

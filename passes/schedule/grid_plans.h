@@ -17,8 +17,10 @@ void WriteCpuGridPlan(const ir::Stage& stage,
                       const std::vector<ir::Buffer>& buffers,
                       const ir::Target& target, PlanWriter& plan);
 
-// Blocks stream along x, with what is read along x in register queues.
+// Blocks stream along x, with what is read along x in register queues, what is
+// read across it in shared tiles, and temporaries in shared windows.
 void WriteGpuGridPlan(const ir::Stage& stage,
+                      const std::vector<ir::Stage>& producers,
                       const std::vector<ir::Buffer>& buffers,
                       const ir::Target& target, PlanWriter& plan);
 

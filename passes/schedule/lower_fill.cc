@@ -1,5 +1,6 @@
 #include "passes/schedule/lower_fill.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -9,8 +10,11 @@
 #include "ir/index.h"
 #include "ir/kernel.h"
 #include "ir/loop.h"
+#include "ir/module.h"
 #include "ir/plan.h"
 #include "ir/statement.h"
+#include "ir/traverse.h"
+#include "passes/schedule/allocate.h"
 #include "passes/schedule/lower_sweep.h"
 
 namespace lamina::passes {
@@ -98,11 +102,40 @@ Block FillInRounds(const ir::Cache& cache, FillRoute route, bool async,
   return block;
 }
 
+ir::TensorCopy CopyAsTensor(const ir::Cache& cache, LoweringContext& context) {
+  ir::IndexMap corner;
+  for (const ir::Loop& loop : cache.fill.loops)
+    corner.emplace(loop.index, loop.range.begin);
+  const ir::Expr source =
+      ir::Substitute(cache.fill.outputs.front().value, corner);
+  const ir::Module& module = context.module;
+  ir::TensorMap map = {.name = cache.name + ".map",
+                       .level = source.level(),
+                       .box = cache.tensor_box};
+  while (module.allocations[map.allocation].buffer.name != source.name())
+    ++map.allocation;
+
+  std::vector<ir::TensorMap>& maps = context.tensor_maps;
+  ir::TensorCopy copy = {
+      static_cast<int>(std::ranges::find(maps, map.name, &ir::TensorMap::name) -
+                       maps.begin()),
+      ir::Read(cache.name, 0, {cache.storage.Position(source.subscripts())}),
+      source.subscripts()};
+  for (int axis = 0; axis < copy.first.size(); ++axis) {
+    map.before.push_back(PaddingBefore(module, axis));
+    copy.first[axis] = copy.first[axis] + map.before.back();
+  }
+  if (copy.map == maps.size()) maps.push_back(std::move(map));
+  return copy;
+}
+
 }  // namespace
 
 Block LowerFill(const ir::Cache& cache, FillRoute route, const Guards& guards,
                 const Team& team, LoweringContext& context) {
   if (cache.fill.outputs.empty()) return {};
+  if (cache.copy == ir::CopyKind::kTensor)
+    return ir::Guarded(guards.uniform, {{CopyAsTensor(cache, context)}});
   const bool async = cache.copy == ir::CopyKind::kAsync &&
                      (route == FillRoute::kIntoStaging ||
                       (route == FillRoute::kDirect && IsShared(cache)));

@@ -37,7 +37,9 @@ using Ahead = Cache::Ahead;
 bool IsShared(const Cache* cache) {
   return cache->location == ir::MemorySpace::kShared;
 }
-bool IsAsync(const Cache* cache) { return cache->copy == ir::CopyKind::kAsync; }
+bool IsAsync(const Cache* cache) {
+  return cache->copy != ir::CopyKind::kRegisters;
+}
 // Whether it carries something from one iteration to the next.
 bool OutlivesIteration(const Cache* cache) {
   return cache->rolling || cache->ahead != Ahead::kNo;
@@ -105,14 +107,11 @@ class KernelLowerer : public SweepLowerer {
                           Scoped(SweepLowerer(write_back, context()).Lower())));
       }
     }
-    if (Repeats(depth) &&
-        std::ranges::any_of(caches_[depth], [](const Cache* cache) {
-          return IsShared(cache) && cache->ahead != Ahead::kInPlace;
-        })) {
-      AddBarrier(block);
-    }
+    if (Repeats(depth) && RefillOvertakesReads(depth)) AddBarrier(block);
     if (synchronizes) return block;
-    if (depth == full_tiles_depth_)
+    // Sums stay in registers only if no partial tile shares their cache.
+    if (depth == full_tiles_depth_ ||
+        (writes_back && depth < full_tiles_depth_))
       block = SpecializeFullTiles(std::move(block), sweep().loops, depth);
     return pending.Around(std::move(block));
   }
@@ -163,6 +162,32 @@ class KernelLowerer : public SweepLowerer {
   }
 
  private:
+  // Whether a cache is filled before the first barrier at `depth`, and still
+  // in use after the last.
+  bool RefillOvertakesReads(int depth) {
+    std::set<std::string> filled;
+    bool after_barrier = false;
+    for (const Cache* cache : caches_[depth]) {
+      after_barrier |= ReadsAny(cache->fill, filled);
+      if (!IsShared(cache)) continue;
+      filled.insert(cache->name);
+      if (cache->ahead == Ahead::kInPlace) continue;
+      const bool primed = OutlivesIteration(cache) && !cache->computed;
+      if ((!after_barrier || primed) && !FeedsOnlySharedFills(*cache))
+        return true;
+    }
+    return false;
+  }
+
+  bool FeedsOnlySharedFills(const Cache& cache) const {
+    return cache.write_back.empty() && !ReadsAny(kernel_.sweep, {cache.name}) &&
+           std::ranges::all_of(kernel_.caches, [&](const Cache& reader) {
+             return !ReadsAny(reader.fill, {cache.name}) ||
+                    (IsShared(&reader) && reader.depth == cache.depth &&
+                     reader.ahead == Ahead::kNo);
+           });
+  }
+
   // Whether what is at `depth` runs more than once in a block.
   bool Repeats(int depth) {
     for (int i = 0; i < depth; ++i) {
@@ -323,6 +348,7 @@ absl::StatusOr<ir::Function> LowerKernel(const ir::Kernel& kernel,
   if (module.target.is_gpu() && kernel.stage.kind == ir::Stage::Kind::kInject)
     lowerer.UseAtomics();
   function.body = lowerer.Lower();
+  function.tensor_maps = std::move(context.tensor_maps);
   return function;
 }
 

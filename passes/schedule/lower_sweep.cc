@@ -65,6 +65,7 @@ Block SweepLowerer::LoopAt(int depth, const Guards& guards) {
     return OneIteration(depth, ir::GpuIndex(loop.axis), guards);
 
   ir::For statement = {loop.index, loop.range, loop.step, loop.kind};
+  statement.granule = loop.granule;
   Guards inside = guards;
   // Unrolling needs a fixed count, and threads must meet at every barrier.
   if (loop.kind == LoopKind::kUnrolled ||

@@ -21,6 +21,7 @@ struct LoweringContext {
   const ir::Module& module;
   std::map<std::string, ir::Storage> caches = {};
   int values_named = 0;
+  std::vector<ir::TensorMap> tensor_maps = {};
 };
 
 // Conditions that hold back work, but that no barrier may stand under.

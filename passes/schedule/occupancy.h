@@ -1,13 +1,13 @@
 // How many of a kernel's blocks fit on one multiprocessor.
-#ifndef LAMINA_API_OCCUPANCY_H_
-#define LAMINA_API_OCCUPANCY_H_
+#ifndef LAMINA_PASSES_SCHEDULE_OCCUPANCY_H_
+#define LAMINA_PASSES_SCHEDULE_OCCUPANCY_H_
 
 #include <algorithm>
 #include <cstdint>
 
 #include "ir/target.h"
 
-namespace lamina::api {
+namespace lamina::passes {
 
 struct Occupancy {
   int blocks = 0;
@@ -41,6 +41,6 @@ inline Occupancy PredictOccupancy(const ir::Target& target, int threads,
           .share = static_cast<double>(blocks * warps) / most_warps};
 }
 
-}  // namespace lamina::api
+}  // namespace lamina::passes
 
-#endif  // LAMINA_API_OCCUPANCY_H_
+#endif  // LAMINA_PASSES_SCHEDULE_OCCUPANCY_H_

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -72,6 +73,13 @@ class Placer {
     const bool shared = location == ir::MemorySpace::kShared;
     int64_t& used = shared ? function_.shared_bytes : private_bytes_;
     const int64_t limit = shared ? target_.shared_bytes : kMaxGpuPrivateBytes;
+    if (cache.copy == ir::CopyKind::kTensor) {
+      if (!std::exchange(has_tensor_barrier_, true)) {
+        function_.tensor_barrier = used;
+        used += sizeof(uint64_t);
+      }
+      used = RoundUp(ir::Index(used), ir::kTensorTargetBytes).constant();
+    }
     if (used + bytes.constant() > limit) {
       return TooLarge(
           cache, bytes.constant(), used,
@@ -90,6 +98,7 @@ class Placer {
   const ir::Target& target_;
   ir::Function& function_;
   int64_t private_bytes_ = 0;
+  bool has_tensor_barrier_ = false;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@
 #include "ir/time_tiles.h"
 #include "ir/traverse.h"
 #include "passes/schedule/apply_plan.h"
+#include "passes/schedule/balance.h"
 #include "passes/schedule/default_plan.h"
 #include "passes/schedule/default_skew.h"
 #include "passes/schedule/distribute.h"
@@ -64,8 +65,8 @@ bool Accesses(const Stage& stage, const ir::CacheRequest& request) {
 class Planner {
  public:
   Planner(const ir::Program& program, const ir::StagedProgram& staged,
-          const ir::Target& target)
-      : program_(program), staged_(staged), target_(target) {
+          const ir::Target& target, const GpuForm& form)
+      : program_(program), staged_(staged), target_(target), form_(form) {
     for (const ir::Plan& plan : program.plans) {
       if (plan.target.value_or(target.kind) == target.kind)
         written_.push_back(&plan);
@@ -100,15 +101,19 @@ class Planner {
     return kernels;
   }
 
-  // The one skew that the step's written plans give, or with none of those the
-  // compiler's own.
-  absl::StatusOr<std::optional<ir::Skew>> ChooseSkew() const {
+  bool PlansTheStep(const ir::Plan& plan) const {
+    return std::ranges::any_of(
+        staged_.step, [&](const Stage& s) { return IsSubject(s, plan); });
+  }
+
+  bool StepHasWrittenPlan() const {
+    return std::ranges::any_of(
+        written_, [&](const ir::Plan* plan) { return PlansTheStep(*plan); });
+  }
+
+  absl::StatusOr<std::optional<ir::Skew>> WrittenSkew() const {
     std::optional<ir::Skew> chosen;
-    bool planned = false;
     for (const ir::Plan* plan : written_) {
-      const bool in_step = std::ranges::any_of(
-          staged_.step, [&](const Stage& s) { return IsSubject(s, *plan); });
-      planned |= in_step;
       for (const ir::Directive& directive : plan->directives) {
         const auto* skew = std::get_if<ir::Skew>(&directive);
         if (skew == nullptr) continue;
@@ -116,7 +121,7 @@ class Planner {
           return ir::UserError(skew->where, "skew is for a CPU",
                                "limit the plan with (target=cpu)");
         }
-        if (chosen || !in_step) {
+        if (chosen || !PlansTheStep(*plan)) {
           return ir::UserError(
               skew->where, "skew tiles the whole time step",
               "write it once, in the plan of one of the step's kernels");
@@ -124,7 +129,7 @@ class Planner {
         chosen = *skew;
       }
     }
-    return planned ? chosen : DefaultSkew(program_, staged_, target_);
+    return chosen;
   }
 
   bool IsUnread(const std::string& name) const {
@@ -242,13 +247,21 @@ class Planner {
               return IsSubject(producer, *other);
             });
           });
-      plan = DefaultPlan(stage, planned ? std::vector<Stage>{} : producers,
-                         program_, staged_.buffers, target_);
+      const bool in_arrays =
+          target_.is_gpu() &&
+          (!form_.on_chip ||
+           std::ranges::any_of(producers, &Stage::explicit_mode));
+      plan = DefaultPlan(
+          stage, planned || in_arrays ? std::vector<Stage>{} : producers,
+          program_, staged_.buffers, target_);
       plan.subject.value = SubjectOf(stage);
+      if (form_.paired.contains(stage.name))
+        plan.directives.emplace_back(ir::Occupancy{{2}});
     }
     LAMINA_ASSIGN_OR_RETURN(
         ir::Kernel kernel,
         ApplyPlan(skew ? ClipToTile(stage, *skew) : stage, plan, target_));
+    LAMINA_ASSIGN_OR_RETURN(kernel, Balance(std::move(kernel), target_));
     kernel.stage = stage;
     kernel.default_plan = written == nullptr;
     if (written != nullptr && target_.is_gpu() &&
@@ -261,6 +274,7 @@ class Planner {
     LAMINA_ASSIGN_OR_RETURN(
         kernel, cache::PlanCaches(std::move(kernel), producers, staged_.buffers,
                                   target_));
+    LAMINA_RETURN_IF_ERROR(CheckBalancedCaches(kernel));
     if (written != nullptr) kernel.plan = *written;
     LAMINA_ASSIGN_OR_RETURN(kernel,
                             AddPrefetches(std::move(kernel), staged_.buffers));
@@ -270,6 +284,7 @@ class Planner {
   const ir::Program& program_;
   const ir::StagedProgram& staged_;
   const ir::Target& target_;
+  const GpuForm& form_;
   std::vector<const ir::Plan*> written_;
   std::set<const ir::Plan*> used_;
   std::set<std::string> read_;
@@ -294,15 +309,10 @@ absl::Status AddTimeTiles(const ir::Skew& skew, const ir::StagedProgram& staged,
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
-                                           ir::StagedProgram staged,
-                                           const ir::Target& target) {
-  Planner planner(program, staged, target);
+absl::StatusOr<PlannedProgram> PlanAll(Planner planner,
+                                       const ir::StagedProgram& staged,
+                                       const std::optional<ir::Skew>& skew) {
   PlannedProgram planned;
-  LAMINA_ASSIGN_OR_RETURN(const std::optional<ir::Skew> skew,
-                          planner.ChooseSkew());
   LAMINA_ASSIGN_OR_RETURN(planned.step, planner.Plan(staged.step, skew));
   LAMINA_ASSIGN_OR_RETURN(planned.prepare, planner.Plan(staged.prepare));
   for (const ir::DefaultValue& value : staged.defaults) {
@@ -320,6 +330,23 @@ absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
   }
   if (skew) LAMINA_RETURN_IF_ERROR(AddTimeTiles(*skew, staged, planned));
   return planned;
+}
+
+}  // namespace
+
+absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
+                                           const ir::StagedProgram& staged,
+                                           const ir::Target& target,
+                                           const GpuForm& form) {
+  const Planner planner(program, staged, target, form);
+  LAMINA_ASSIGN_OR_RETURN(const std::optional<ir::Skew> written,
+                          planner.WrittenSkew());
+  const std::optional<ir::Skew> own = DefaultSkew(program, staged, target);
+  if (own && !planner.StepHasWrittenPlan()) {
+    absl::StatusOr<PlannedProgram> tiled = PlanAll(planner, staged, own);
+    if (tiled.ok()) return tiled;
+  }
+  return PlanAll(planner, staged, written);
 }
 
 }  // namespace lamina::passes

@@ -4,6 +4,7 @@
 #define LAMINA_PASSES_SCHEDULE_PLAN_KERNELS_H_
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,9 +31,19 @@ struct PlannedProgram {
   std::vector<absl::Status> warnings = {};
 };
 
+// What default plans on a GPU leave to the assembler's figures.
+struct GpuForm {
+  // Whether the temporaries that no selector asked for are computed inside
+  // their reader, and have no arrays.
+  bool on_chip = false;
+  // The kernels whose registers are limited, so that two blocks fit.
+  std::set<std::string> paired = {};
+};
+
 absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
-                                           ir::StagedProgram staged,
-                                           const ir::Target& target);
+                                           const ir::StagedProgram& staged,
+                                           const ir::Target& target,
+                                           const GpuForm& form = {});
 
 }  // namespace lamina::passes
 

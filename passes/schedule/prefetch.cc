@@ -46,6 +46,7 @@ std::vector<int64_t> Lead(ir::Expr read) {
 std::map<std::pair<std::string, int>, Edge> LeadingEdges(
     ir::Kernel& kernel, const std::vector<ir::Buffer>& buffers) {
   std::vector<ir::Sweep*> sweeps;
+  sweeps.reserve(kernel.caches.size() + 1);
   for (ir::Cache& cache : kernel.caches) sweeps.push_back(&cache.fill);
   sweeps.push_back(&kernel.sweep);
   std::map<std::pair<std::string, int>, Edge> edges;

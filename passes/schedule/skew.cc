@@ -261,8 +261,9 @@ absl::StatusOr<ir::TimeTiles> FindSkew(const ir::Skew& skew,
     return ir::UserError(skew.where, "skew needs a tile size along x or y",
                          "write it as in skew(steps=4, x=8, y=32)");
   }
-  ir::TimeTiles tiles = {.steps = skew.steps.value,
-                         .above = skew.above ? skew.above->value : 0};
+  ir::TimeTiles tiles = {
+      .steps = skew.steps.value,
+      .cache_bytes = skew.cache_bytes ? skew.cache_bytes->value : 0};
   for (const ir::Kernel& kernel : kernels) {
     const Stage& stage = kernel.stage;
     if (stage.kind == Stage::Kind::kNest)

@@ -33,11 +33,11 @@ ir::StagedProgram SimplifyValues(ir::StagedProgram staged,
 
   for (ir::Stage* stage : AllStages(staged)) {
     if (stage->kind == ir::Stage::Kind::kNest) continue;
-    std::vector<ir::Expr> values = LowerPowers(Values(*stage));
-    SetValues(*stage, stage->kind == ir::Stage::Kind::kGrid
-                          ? ShareReciprocals(Factorize(std::move(values),
-                                                       stage->type, typical))
-                          : ExpandStencils(values));
+    const std::vector<ir::Expr> values = LowerPowers(Values(*stage));
+    SetValues(*stage,
+              stage->kind == ir::Stage::Kind::kGrid
+                  ? ShareReciprocals(Factorize(values, stage->type, typical))
+                  : ExpandStencils(values));
   }
   return staged;
 }

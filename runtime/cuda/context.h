@@ -43,7 +43,8 @@
   X(cuModuleUnload)              \
   X(cuStreamCreate)              \
   X(cuStreamDestroy)             \
-  X(cuStreamSynchronize)
+  X(cuStreamSynchronize)         \
+  X(cuTensorMapEncodeTiled)
 
 // Calls a driver function with `context` current, and gives an absl::Status.
 #define LAMINA_CUDA_CALL(context, function, ...) \

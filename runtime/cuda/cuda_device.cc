@@ -1,6 +1,7 @@
 #include "runtime/cuda/cuda_device.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <memory>
@@ -20,6 +21,7 @@
 #include "runtime/cuda/launch_timer.h"
 #include "runtime/cuda/stream.h"
 #include "runtime/device.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::runtime {
 namespace {
@@ -114,6 +116,19 @@ class CudaDevice final : public Device {
                          launch.threads[2], launch.shared_bytes,
                          stream_.handle(), launch.arguments, nullptr)));
     return timing_ ? timer_.AfterLaunch() : absl::OkStatus();
+  }
+
+  absl::Status EncodeTensorMap(const lamina_tensor& tensor,
+                               void* map) override {
+    constexpr std::array<cuuint32_t, 3> kSteps = {1, 1, 1};
+    return LAMINA_CUDA_CALL(
+        context_, cuTensorMapEncodeTiled, static_cast<CUtensorMap*>(map),
+        tensor.element_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32
+                                  : CU_TENSOR_MAP_DATA_TYPE_FLOAT64,
+        kSteps.size(), tensor.data, tensor.extent, tensor.stride_bytes,
+        tensor.box, kSteps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+        CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+        CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   }
 
   absl::Status Wait() override {

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <nvrtc.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -19,7 +20,6 @@
 #include "absl/strings/str_join.h"
 #include "ir/diagnostic.h"
 #include "ir/status_macros.h"
-#include "nvrtc.h"
 #include "runtime/host/system.h"
 #include "toolkit_location.h"
 

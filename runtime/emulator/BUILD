@@ -32,6 +32,8 @@ cc_library(
     deps = [
         ":emulator_abi",
         ":fiber",
+        ":tensor_map",
+        "//runtime:abi",
         "//runtime:device",
         "//runtime/host:host_device",
         "//runtime/host:host_memory",
@@ -48,8 +50,10 @@ cc_library(
         ":block_runner",
         ":emulator_abi",
         ":emulator_abi_text",
+        ":tensor_map",
         "//ir:diagnostic",
         "//ir:target",
+        "//runtime:abi",
         "//runtime:device",
         "//runtime/host:compiler",
         "//runtime/host:host_device",
@@ -58,5 +62,16 @@ cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "tensor_map",
+    srcs = ["tensor_map.cc"],
+    hdrs = ["tensor_map.h"],
+    deps = [
+        "//runtime:abi",
+        "//runtime/host:host_device",
+        "@abseil-cpp//absl/status",
     ],
 )

@@ -14,8 +14,10 @@
 #include "runtime/device.h"
 #include "runtime/emulator/emulator_abi.h"
 #include "runtime/emulator/fiber.h"
+#include "runtime/emulator/tensor_map.h"
 #include "runtime/host/host_device.h"
 #include "runtime/host/host_memory.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::runtime {
 namespace {
@@ -29,6 +31,12 @@ struct PendingCopy {
   const void* from;
   int bytes;
   int64_t group;
+};
+
+struct PendingBox {
+  char* to;
+  int bytes;
+  std::vector<TensorRow> rows;
 };
 
 BlockRunner& Self(void* context) { return *static_cast<BlockRunner*>(context); }
@@ -45,11 +53,13 @@ struct BlockRunner::Worker {
   int barrier_line = kNotWaiting;
   std::vector<PendingCopy> copies;
   int64_t committed_groups = 0;
+  std::vector<PendingBox> boxes;
 };
 
 BlockRunner::BlockRunner(const HostDevice& global, HostMemory shared,
-                         bool reverse_order)
+                         bool reverse_order, LoadObserver on_load)
     : global_(global),
+      on_load_(std::move(on_load)),
       shared_(std::move(shared)),
       reverse_order_(reverse_order),
       view_{.shared = shared_.data(), .context = this} {
@@ -65,6 +75,16 @@ BlockRunner::BlockRunner(const HostDevice& global, HostMemory shared,
   };
   view_.wait_copies = [](void* context, int pending) {
     Self(context).WaitCopies(pending);
+  };
+  view_.copy_tensor = [](void* context, void* to, int bytes, const void* map,
+                         const int* first) {
+    Self(context).CopyTensor(static_cast<char*>(to), bytes,
+                             *static_cast<const lamina_tensor*>(map), first);
+  };
+  view_.wait_tensors = [](void* context) { Self(context).WaitTensors(); };
+  if (!on_load_) return;
+  view_.note_load = [](void* context, const void* address, int bytes) {
+    Self(context).NoteLoad(address, bytes);
   };
 }
 
@@ -161,6 +181,7 @@ void BlockRunner::CopyAsync(void* shared, const void* global, int bytes) {
   CheckAccess(global, bytes);
   Require(InShared(shared, bytes) && global_.Owns(global, bytes), bytes,
           "is asynchronous, but not from global to shared memory");
+  NoteLoad(global, bytes);
   std::memset(shared, kPoison, bytes);
   running_->copies.push_back(
       {shared, global, bytes, running_->committed_groups});
@@ -174,6 +195,34 @@ void BlockRunner::WaitCopies(int pending) {
     std::memcpy(copy->to, copy->from, copy->bytes);
   }
   copies.erase(copies.begin(), copy);
+}
+
+void BlockRunner::CopyTensor(char* shared, int bytes,
+                             const lamina_tensor& tensor, const int* first) {
+  Require(reinterpret_cast<uintptr_t>(shared) % 128 == 0 &&
+              first[0] * tensor.element_bytes % 16 == 0,
+          bytes, "is misaligned");
+  Require(InShared(shared, bytes), bytes, "is outside shared memory");
+  Require(bytes == tensor.element_bytes * tensor.box[0] * tensor.box[1] *
+                       tensor.box[2],
+          bytes, "differs from its box, so its wait would never end");
+  std::memset(shared, kPoison, bytes);
+  running_->boxes.push_back({shared, bytes, RowsOfBox(tensor, first)});
+  for (const TensorRow& row : running_->boxes.back().rows)
+    NoteLoad(row.from, row.bytes);
+}
+
+void BlockRunner::WaitTensors() {
+  for (const PendingBox& box : std::exchange(running_->boxes, {})) {
+    std::memset(box.to, 0, box.bytes);
+    for (const TensorRow& row : box.rows)
+      std::memcpy(box.to + row.offset, row.from, row.bytes);
+  }
+}
+
+void BlockRunner::NoteLoad(const void* address, int bytes) const {
+  if (on_load_ && bytes > 0 && global_.Owns(address, bytes))
+    on_load_(launch_->kernel, address, bytes);
 }
 
 void BlockRunner::Require(bool holds, int bytes, const char* problem) {

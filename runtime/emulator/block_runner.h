@@ -12,6 +12,7 @@
 #include "runtime/emulator/emulator_abi.h"
 #include "runtime/host/host_device.h"
 #include "runtime/host/host_memory.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::runtime {
 
@@ -20,7 +21,8 @@ namespace lamina::runtime {
 // missing barrier gives wrong numbers in one order or the other.
 class BlockRunner {
  public:
-  BlockRunner(const HostDevice& global, HostMemory shared, bool reverse_order);
+  BlockRunner(const HostDevice& global, HostMemory shared, bool reverse_order,
+              LoadObserver on_load);
   ~BlockRunner();
 
   absl::Status Run(const lamina_emulated_kernel& kernel,
@@ -40,11 +42,16 @@ class BlockRunner {
   void CheckAccess(const void* address, int bytes);
   void CopyAsync(void* shared, const void* global, int bytes);
   void WaitCopies(int pending);
+  void CopyTensor(char* shared, int bytes, const lamina_tensor& tensor,
+                  const int* first);
+  void WaitTensors();
+  void NoteLoad(const void* address, int bytes) const;
   void Require(bool holds, int bytes, const char* problem);
 
   bool InShared(const void* address, int bytes) const;
 
   const HostDevice& global_;
+  const LoadObserver on_load_;
   const HostMemory shared_;
   const bool reverse_order_;
   lamina_emulator view_;

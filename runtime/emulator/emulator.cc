@@ -19,10 +19,12 @@
 #include "runtime/emulator/block_runner.h"
 #include "runtime/emulator/emulator_abi.h"
 #include "runtime/emulator/emulator_abi_text.h"
+#include "runtime/emulator/tensor_map.h"
 #include "runtime/host/compiler.h"
 #include "runtime/host/host_device.h"
 #include "runtime/host/host_memory.h"
 #include "runtime/host/system.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::runtime {
 namespace {
@@ -35,10 +37,11 @@ struct Kernel {
 
 class Emulator final : public HostDevice {
  public:
-  Emulator(std::vector<Kernel> kernels, HostMemory shared, bool reverse_order)
+  Emulator(std::vector<Kernel> kernels, HostMemory shared, bool reverse_order,
+           LoadObserver on_load)
       : kernels_(std::move(kernels)),
         reverse_order_(reverse_order),
-        runner_(*this, std::move(shared), reverse_order) {}
+        runner_(*this, std::move(shared), reverse_order, std::move(on_load)) {}
 
   // So that inputs and outputs take the same path as with a GPU.
   bool lends_memory() const override { return false; }
@@ -62,6 +65,12 @@ class Emulator final : public HostDevice {
       }
     }
     return absl::OkStatus();
+  }
+
+  absl::Status EncodeTensorMap(const lamina_tensor& tensor,
+                               void* map) override {
+    *static_cast<lamina_tensor*>(map) = tensor;
+    return CheckTensor(tensor, *this);
   }
 
  private:
@@ -91,7 +100,7 @@ absl::StatusOr<bool> EnvironmentReversesOrder() {
 
 absl::StatusOr<std::unique_ptr<Device>> MakeEmulator(
     const Library& library, const std::vector<std::string>& kernel_names,
-    const ir::Target& target, bool reverse_order) {
+    const ir::Target& target, bool reverse_order, const LoadObserver& on_load) {
   std::vector<Kernel> kernels;
   for (const std::string& name : kernel_names) {
     LAMINA_ASSIGN_OR_RETURN(void* symbol,
@@ -104,7 +113,7 @@ absl::StatusOr<std::unique_ptr<Device>> MakeEmulator(
   LAMINA_ASSIGN_OR_RETURN(HostMemory shared,
                           HostMemory::Allocate(target.shared_bytes));
   return std::make_unique<Emulator>(std::move(kernels), std::move(shared),
-                                    reverse_order);
+                                    reverse_order, on_load);
 }
 
 }  // namespace lamina::runtime

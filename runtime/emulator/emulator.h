@@ -1,8 +1,9 @@
 // Runs CUDA kernel text on the host, to check it. It says nothing about speed.
 //
 // Faults that it reports: divergent barriers, misaligned or stray accesses, and
-// launches that a GPU would refuse. Faults that it turns into wrong numbers: a
-// missing barrier or wait, and reading shared memory that was never written.
+// tensor maps or launches that a GPU would refuse. Faults that it turns into
+// wrong numbers: a missing barrier or wait, and reading shared memory that was
+// never written.
 #ifndef LAMINA_RUNTIME_EMULATOR_EMULATOR_H_
 #define LAMINA_RUNTIME_EMULATOR_EMULATOR_H_
 
@@ -26,7 +27,7 @@ absl::StatusOr<bool> EnvironmentReversesOrder();
 
 absl::StatusOr<std::unique_ptr<Device>> MakeEmulator(
     const Library& library, const std::vector<std::string>& kernel_names,
-    const ir::Target& target, bool reverse_order);
+    const ir::Target& target, bool reverse_order, const LoadObserver& on_load);
 
 }  // namespace lamina::runtime
 

@@ -17,6 +17,11 @@ struct lamina_emulator {
                      int bytes);
   void (*commit_copies)(void* context);
   void (*wait_copies)(void* context, int pending);
+  void (*copy_tensor)(void* context, void* shared, int bytes, const void* map,
+                      const int first[3]);
+  void (*wait_tensors)(void* context);
+  // Null unless loads are being counted.
+  void (*note_load)(void* context, const void* address, int bytes);
 };
 
 // Exported as lamina_emulated_NAME.

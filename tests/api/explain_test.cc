@@ -7,12 +7,12 @@
 #include "absl/log/check.h"
 #include "api/compile.h"
 #include "api/job.h"
-#include "api/occupancy.h"
 #include "api/options.h"
 #include "api/program.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "ir/target.h"
+#include "passes/schedule/occupancy.h"
 #include "tests/api/support.h"
 
 namespace lamina::api {
@@ -99,12 +99,12 @@ TEST(Explain, HasTheAssemblersFiguresWithoutAGpu) {
 
 TEST(Occupancy, IsSetByTheScarcestResource) {
   const ir::Target h100 = {.kind = ir::TargetKind::kCuda};
-  EXPECT_EQ(PredictOccupancy(h100, 256, 32, 0).share, 1);
-  EXPECT_EQ(PredictOccupancy(h100, 256, 33, 0).blocks, 6);
-  EXPECT_EQ(PredictOccupancy(h100, 512, 128, 0).share, 0.25);
-  EXPECT_EQ(PredictOccupancy(h100, 32, 16, 0).blocks, 32);
-  EXPECT_EQ(PredictOccupancy(h100, 128, 32, 113 << 10).blocks, 2);
-  EXPECT_EQ(PredictOccupancy(h100, 128, 32, 114 << 10).blocks, 1);
+  EXPECT_EQ(passes::PredictOccupancy(h100, 256, 32, 0).share, 1);
+  EXPECT_EQ(passes::PredictOccupancy(h100, 256, 33, 0).blocks, 6);
+  EXPECT_EQ(passes::PredictOccupancy(h100, 512, 128, 0).share, 0.25);
+  EXPECT_EQ(passes::PredictOccupancy(h100, 32, 16, 0).blocks, 32);
+  EXPECT_EQ(passes::PredictOccupancy(h100, 128, 32, 113 << 10).blocks, 2);
+  EXPECT_EQ(passes::PredictOccupancy(h100, 128, 32, 114 << 10).blocks, 1);
 }
 
 }  // namespace

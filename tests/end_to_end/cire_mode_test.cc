@@ -44,6 +44,7 @@ std::string Dependences(const api::Explanation& explanation) {
     return absl::StrJoin(names, " ");
   };
   std::vector<std::string> kernels;
+  kernels.reserve(explanation.kernels.size());
   for (const api::Explanation::Kernel& kernel : explanation.kernels) {
     kernels.push_back(absl::StrCat(sorted(kernel.traffic.writes), " < ",
                                    sorted(kernel.traffic.reads)));

@@ -2,14 +2,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "api/compile.h"
@@ -26,6 +24,7 @@
 #include "tests/support/parse.h"
 #include "tests/support/random_program.h"
 #include "tests/support/run.h"
+#include "tests/support/seeds.h"
 
 namespace lamina::testing {
 namespace {
@@ -131,12 +130,6 @@ u.forward += 1
   }
 }
 
-int SeedCount() {
-  const char* text = std::getenv("LAMINA_SEEDS");
-  int count = 0;
-  return text != nullptr && absl::SimpleAtoi(text, &count) ? count : 6;
-}
-
 using Random = ::testing::TestWithParam<int>;
 
 // A value near a tie may round either way, and later ones inherit the step. So
@@ -173,7 +166,7 @@ TEST_P(Random, AgreesWithTheInterpreter) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seed, Random, ::testing::Range(0, SeedCount()),
+INSTANTIATE_TEST_SUITE_P(Seed, Random, ::testing::ValuesIn(Seeds(6)),
                          ::testing::PrintToStringParamName());
 
 constexpr std::string_view kWave = R"(

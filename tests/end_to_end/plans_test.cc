@@ -19,17 +19,13 @@
 #include "passes/pipeline.h"
 #include "tests/support/random_plan.h"
 #include "tests/support/run.h"
+#include "tests/support/seeds.h"
 #include "toolkit_location.h"
 
 namespace lamina::testing {
 namespace {
 
 using Generator = std::function<PlannedText(uint64_t, const api::Options&)>;
-
-int Setting(const char* variable, int otherwise) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? otherwise : std::stoi(value);
-}
 
 // The first element that is wrong, or nothing. A norm would hide a few.
 std::string Difference(const RunResult& got, const RunResult& want,
@@ -77,11 +73,9 @@ void ExpectAgreement(const PlannedText& planned, api::Options options) {
 }
 
 void TrySeeds(const Generator& generate, const api::Options& base, int seeds) {
-  const int first = Setting("LAMINA_FIRST_SEED", 0);
-  const int last = first + Setting("LAMINA_SEEDS", seeds);
   int proposed = 0;
   int accepted = 0;
-  for (int seed = first; seed < last; ++seed) {
+  for (const int seed : Seeds(seeds)) {
     api::Options options = base;
     if (!options.emulate) options.vector_bytes = 16 << seed % 3;
     // The host compiler takes most of the time, so it seldom optimises.

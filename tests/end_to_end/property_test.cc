@@ -1,13 +1,11 @@
 // LAMINA_SEEDS=N tries N random programs, starting from LAMINA_FIRST_SEED.
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "api/compile.h"
 #include "api/options.h"
@@ -22,18 +20,13 @@
 #include "tests/support/parse.h"
 #include "tests/support/random_program.h"
 #include "tests/support/run.h"
+#include "tests/support/seeds.h"
 
 namespace lamina::testing {
 namespace {
 
 // Random programs have values of about this size.
 constexpr double kScale = 1;
-
-int Setting(const char* variable, int otherwise) {
-  const char* text = std::getenv(variable);
-  int value = 0;
-  return text != nullptr && absl::SimpleAtoi(text, &value) ? value : otherwise;
-}
 
 class Random : public ::testing::TestWithParam<int> {
  protected:
@@ -108,10 +101,7 @@ TEST_P(Random, PrintedPlansGiveTheSameSource) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seed, Random,
-                         ::testing::Range(Setting("LAMINA_FIRST_SEED", 0),
-                                          Setting("LAMINA_FIRST_SEED", 0) +
-                                              Setting("LAMINA_SEEDS", 8)),
+INSTANTIATE_TEST_SUITE_P(Seed, Random, ::testing::ValuesIn(Seeds(8)),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

@@ -1,12 +1,13 @@
 // The programs in kernels/ and in the documentation.
+#include "tests/end_to_end/shipped.h"
+
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "api/explain.h"
@@ -23,44 +24,6 @@ namespace lamina::testing {
 namespace {
 
 using ::testing::HasSubstr;
-
-std::vector<std::string> Stems(const std::string& folder,
-                               std::string_view extension) {
-  std::vector<std::string> stems;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() == extension) {
-      stems.push_back(entry.path().stem());
-    }
-  }
-  std::ranges::sort(stems);
-  return stems;
-}
-
-std::string Kernel(std::string_view name) {
-  return ReadText(absl::StrCat("kernels/", name, ".stencil"));
-}
-
-// The same domain in few cells, so that every point stays inside it. A nest's
-// large parameters are its sizes.
-api::Settings Coarse(const std::string& text) {
-  const ir::Program program = ParseOrDie(text);
-  api::Settings settings = {.steps = std::min<int64_t>(program.steps, 3),
-                            .threads = 3};
-  for (int axis = 0; axis < program.grid.axes; ++axis) {
-    const int64_t full = program.grid.shape[axis];
-    const int64_t small = std::min<int64_t>(full, 35 + 2 * axis);
-    settings.shape.push_back(small);
-    settings.spacing.push_back(
-        program.grid.spacing[axis] *
-        (small == full ? 1 : static_cast<double>(full) / (small - 1.0)));
-  }
-  for (const ir::Parameter& parameter : program.parameters) {
-    if (program.grid.axes == 0 && parameter.value > 100) {
-      settings.parameters.emplace_back(parameter.name, 67);
-    }
-  }
-  return settings;
-}
 
 using Shipped = ::testing::TestWithParam<std::string>;
 
@@ -108,6 +71,22 @@ TEST(OnACpu, TheUpdateHasThreadsVectorsAndPrefetches) {
     EXPECT_THAT(update, HasSubstr("#pragma omp for"));
     EXPECT_THAT(update, HasSubstr("lamina_prefetch("));
     EXPECT_THAT(update, ::testing::Not(HasSubstr("gather<")));
+  }
+}
+
+TEST(OnACpu, TilesAreSizedAtRunTime) {
+  EXPECT_THAT(SourceOf(Kernel("tti_centered"), kCpu), HasSubstr("y += y_step"));
+}
+
+TEST(OnACpu, OnlyWideVectorsShuffleAndOnlyNarrowOnesCutTheirLoops) {
+  const std::string text = Kernel("tti_centered");
+  for (const int bytes : {32, 64}) {
+    const api::Options options = {.vector_bytes = bytes};
+    const std::string source = SourceOf(text, options);
+    EXPECT_EQ(absl::StrContains(source, "slice<1>("), bytes == 64);
+    EXPECT_EQ(absl::StrContains(source, "float row0["), bytes == 32);
+    // Rows longer than the buffers between the loops.
+    EXPECT_TRUE(Agrees(text, options, {.shape = {19, 18, 611}, .steps = 2}));
   }
 }
 

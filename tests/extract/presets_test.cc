@@ -114,9 +114,11 @@ TEST_P(DefaultMode, StoresTheRotatedSumsAtEveryOrder) {
     const Extracted e = OnTarget(Waves(kRotated, order));
     EXPECT_EQ(e.report().mode, "any");
     ASSERT_EQ(e.cluster().producers.size(), 1);
-    ASSERT_EQ(e.cluster().producers[0].size(), 2) << order;
+    // A CPU stores each sum once for each of its three coefficients.
+    const bool scaled = GetParam() == ir::TargetKind::kCpu && order > 4;
+    ASSERT_EQ(e.cluster().producers[0].size(), scaled ? 6 : 2) << order;
     for (const ir::Temporary& sum : e.cluster().producers[0]) {
-      EXPECT_EQ(sum.value.op(), ir::Op::kAdd);
+      EXPECT_EQ(sum.value.op(), scaled ? ir::Op::kMultiply : ir::Op::kAdd);
       EXPECT_EQ(Stencils(sum.value), 3);
     }
   }

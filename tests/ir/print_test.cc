@@ -64,8 +64,8 @@ TEST(Print, CanonicalTextIsUnchanged) {
            "out = (a + b).dx*c + (-a).dy2 + a.dx.dy + (2).dx",
            "out = a.dx(order=4) + low.dx + (a*low).dz(order=8) + a.dxl + a.dyr",
            "out = a.dx(shift=0.5) + a.dx(order=2, weights=[1, 0.1, -1])",
-           "out = interp(s, x) + interp(s, x, order=8) + interp(a, y, "
-           "shift=0.25)",
+           "out = interp(s, x) + interp(s, x, order=8)",
+           "out = interp(a, y, shift=0.25)",
            "out = stencil(a, z, weights=[1, 2], first=-3)",
            "out = where(a < b, min(a, 1e-30), sqrt(x*h_x + t)) + (a <= b)",
            "u.forward = u.backward.backward + u[x+1, y, z-2] + s[x, y, z]",

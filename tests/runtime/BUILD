@@ -4,6 +4,7 @@ cc_library(
     name = "fake_driver_state",
     testonly = True,
     hdrs = ["fake_driver.h"],
+    visibility = ["//tests/end_to_end:__pkg__"],
     deps = ["@cuda//:headers"],
 )
 
@@ -12,6 +13,7 @@ cc_binary(
     testonly = True,
     srcs = ["fake_driver.cc"],
     linkshared = True,
+    visibility = ["//tests/end_to_end:__pkg__"],
     deps = [
         ":fake_driver_state",
         "@cuda//:headers",

@@ -312,6 +312,35 @@ CUresult LaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y,
   return Enqueue([] { clock_milliseconds += FakeDriver::kKernelMilliseconds; });
 }
 
+CUresult TensorMapEncodeTiled(
+    CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank, void* data,
+    const cuuint64_t* extents, const cuuint64_t* strides, const cuuint32_t* box,
+    const cuuint32_t* steps, CUtensorMapInterleave interleave,
+    CUtensorMapSwizzle swizzle, CUtensorMapL2promotion /*promotion*/,
+    CUtensorMapFloatOOBfill fill) {
+  ENTER(InContext() && std::bit_cast<uintptr_t>(map) % 64 == 0)
+  REQUIRE(type == CU_TENSOR_MAP_DATA_TYPE_FLOAT32 ||
+          type == CU_TENSOR_MAP_DATA_TYPE_FLOAT64)
+  REQUIRE(interleave == CU_TENSOR_MAP_INTERLEAVE_NONE &&
+          swizzle == CU_TENSOR_MAP_SWIZZLE_NONE &&
+          fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
+  const auto address = std::bit_cast<CUdeviceptr>(data);
+  const size_t element = type == CU_TENSOR_MAP_DATA_TYPE_FLOAT32 ? 4 : 8;
+  REQUIRE(rank >= 1 && rank <= 5 && address % 16 == 0 &&
+          box[0] * element % 16 == 0)
+  size_t bytes = extents[0] * element;
+  for (cuuint32_t axis = 0; axis < rank; ++axis) {
+    REQUIRE(extents[axis] >= 1 && extents[axis] <= uint64_t{1} << 32)
+    REQUIRE(box[axis] >= 1 && box[axis] <= 256 && steps[axis] == 1)
+    if (axis == 0) continue;
+    const cuuint64_t stride = strides[axis - 1];
+    REQUIRE(stride % 16 == 0 && stride >= bytes && stride < uint64_t{1} << 40)
+    bytes += (extents[axis] - 1) * stride;
+  }
+  REQUIRE(Find(address, bytes) != nullptr)
+  return CUDA_SUCCESS;
+}
+
 void* Lookup(std::string_view name) {
 // The cast checks each function against the real header.
 #define ENTRY(name)                                                     \
@@ -351,7 +380,8 @@ void* Lookup(std::string_view name) {
       ENTRY(ModuleUnload),
       ENTRY(StreamCreate),
       ENTRY(StreamDestroy),
-      ENTRY(StreamSynchronize)};
+      ENTRY(StreamSynchronize),
+      ENTRY(TensorMapEncodeTiled)};
   return table.contains(name) ? table.at(name) : nullptr;
 }
 

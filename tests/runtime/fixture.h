@@ -50,12 +50,12 @@ T OrDie(absl::StatusOr<T> result) {
 }
 
 template <typename... Words>
-auto FailsWith(absl::StatusCode code, Words... words) {
+auto FailsWith(absl::StatusCode code, const Words&... words) {
   return absl_testing::StatusIs(
       code, ::testing::AllOf(::testing::HasSubstr(words)...));
 }
 template <typename... Words>
-auto IsUserError(Words... words) {
+auto IsUserError(const Words&... words) {
   return FailsWith(absl::StatusCode::kInvalidArgument, words...);
 }
 template <typename... Words>

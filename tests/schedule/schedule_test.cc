@@ -45,6 +45,18 @@ TEST(Refusal, DoesNotDistributeInsideAVector) {
       "inside the vectorized loop y");
 }
 
+TEST(Refusal, BalancesOnlyParallelTilesWithNoCacheOutside) {
+  const std::string head =
+      "grid(shape=(9, 9))\nfield a, m\na = m.dx\nplan a {\n";
+  ExpectRefusal(head + "parallelize(x)\nbalance($x)\n}", "cannot balance x");
+  ExpectRefusal(head + "xx = split(x, 4)\nbalance($x)\n}", "cannot balance x");
+  ExpectRefusal(
+      head + "xx = split(x, 4)\nparallelize(x)\nbalance(x)\ncache($m, x)\n}",
+      "outside the balanced loop x");
+  ExpectRefusal(Matmul("ii = split(i, 4)\nparallelize(i)\nbalance($i)"),
+                "of a grid kernel");
+}
+
 TEST(OnePlanForTwoKernels, CachesOnlyWhereTheSourceIsRead) {
   const ir::Module module = Lower(
       "grid(shape=(9, 9))\nfield a, m\nregion wall(x=(0, 1))\n"
@@ -72,17 +84,6 @@ absl::StatusOr<bool> Passes(const ir::Module& module) {
     if (!finite) return false;
   }
   return true;
-}
-
-// Deletes the barrier or wait with this number, if there is one.
-bool DeleteSync(ir::Module& module, int number) {
-  ForEachStatement(module.functions[0].body, [&](ir::Stmt& statement) {
-    const ir::Sync* sync = statement.As<ir::Sync>();
-    if (sync != nullptr && *sync != ir::Sync::kCommitCopies && number-- == 0) {
-      statement = {ir::If{}};
-    }
-  });
-  return number < 0;
 }
 
 void ExpectEachSyncIsNeeded(const std::string& caches, int syncs) {

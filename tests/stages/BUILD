@@ -34,6 +34,7 @@ cc_test(
         "//tests/support:parse",
         "//tests/support:random",
         "//tests/support:random_program",
+        "//tests/support:seeds",
         "@abseil-cpp//absl/log:check",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

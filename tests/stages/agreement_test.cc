@@ -25,6 +25,7 @@
 #include "tests/support/parse.h"
 #include "tests/support/random.h"
 #include "tests/support/random_program.h"
+#include "tests/support/seeds.h"
 
 namespace lamina::passes {
 namespace {
@@ -104,10 +105,9 @@ bool IsQuick(const ir::Program& program) {
 }
 
 TEST(Agreement, RandomPrograms) {
-  const char* const asked = std::getenv("LAMINA_SEEDS");
-  const int seeds = asked == nullptr ? 40 : std::atoi(asked);
+  const std::vector<int> seeds = testing::Seeds(40);
   int compared = 0;
-  for (int seed = 0; seed < seeds; ++seed) {
+  for (const int seed : seeds) {
     const std::string text = testing::RandomProgram(seed);
     SCOPED_TRACE(text);
     ir::Program program = testing::ParseOrDie(text);
@@ -119,7 +119,7 @@ TEST(Agreement, RandomPrograms) {
     ExpectAgreement(program);
     ++compared;
   }
-  EXPECT_GE(compared, seeds / 4);
+  EXPECT_GE(compared, seeds.size() / 4);
 }
 
 // Any short sequence of writes and reads of one field's levels.
@@ -133,11 +133,11 @@ TEST(Agreement, RandomTimeLevels) {
                  : random.Word({"u", "u.forward"});
     };
     std::string text = testing::Concat(
-        {"grid(shape=(5,))\ntime(dt=1, steps=4)\nregion r(x=(1, -2))\n"
-         "points src(at=[(1.25,)]) = 1 + t\npoints rec(at=[(2.5,)])\n"
-         "field w = x\nfield u(time_order=",
-         std::to_string(time_order), ", outside=",
-         random.Word({"zero", "edge", "periodic"}), ") = sin(1 + x)\n"});
+        {"grid(shape=(5,))\ntime(dt=1, steps=4)\nregion r(x=(1, -2))\n",
+         "points src(at=[(1.25,)]) = 1 + t\npoints rec(at=[(2.5,)])\n",
+         "field w = x\nfield u(time_order=", std::to_string(time_order),
+         ", outside=", random.Word({"zero", "edge", "periodic"}),
+         ") = sin(1 + x)\n"});
     for (int left = random.Between(1, 4); left > 0; --left) {
       const std::string target = random.Percent(75) ? "u.forward" : "u";
       const std::string read = level();

@@ -67,7 +67,7 @@ void ExpectTti(const std::string& name, int in_producer, int in_consumer) {
   EXPECT_EQ(BufferNamed(staged, "q").slots, 2);
 }
 
-TEST(ReferenceCases, CenteredTti) { ExpectTti("tti_centered", 3, 7); }
+TEST(ReferenceCases, CenteredTti) { ExpectTti("tti_centered", 3, 4); }
 
 TEST(ReferenceCases, SelfAdjointTti) { ExpectTti("tti_self_adjoint", 8, 2); }
 

@@ -99,3 +99,8 @@ cc_library(
         "@googletest//:gtest",
     ],
 )
+
+cc_library(
+    name = "seeds",
+    hdrs = ["seeds.h"],
+)

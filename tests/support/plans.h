@@ -15,6 +15,7 @@
 #include "gtest/gtest.h"
 #include "ir/diagnostic.h"
 #include "ir/module.h"
+#include "ir/statement.h"
 #include "ir/status_macros.h"
 #include "tests/support/run.h"
 
@@ -54,6 +55,21 @@ inline ir::Module Lower(const std::string& text,
   const absl::StatusOr<ir::Module> module = TryToLower(text, options);
   CHECK(module.ok()) << ir::RenderDiagnostic(module.status(), "plan", text);
   return *module;
+}
+
+// Deletes the barrier or wait with this number, if there is one.
+inline bool DeleteSync(ir::Module& module, int number) {
+  for (ir::Function& function : module.functions) {
+    if (function.phase != ir::Function::Phase::kStep) continue;
+    ForEachStatement(function.body, [&](ir::Stmt& statement) {
+      const ir::Sync* sync = statement.As<ir::Sync>();
+      if (sync != nullptr && *sync != ir::Sync::kCommitCopies &&
+          number-- == 0) {
+        statement = {ir::If{}};
+      }
+    });
+  }
+  return number < 0;
 }
 
 // A `$` in `text` stands before the place that the message must point to.

@@ -132,6 +132,7 @@ std::string RandomExpression::Leaf() {
   std::string level = PickLevel().text;
   if (!random_.Percent(15)) return level;
   std::vector<std::string> subscripts;
+  subscripts.reserve(declared_.axes.size());
   for (const Declarations::Axis& axis : declared_.axes) {
     subscripts.push_back(axis.name +
                          random_.Word({"", "", "+1", "-1", "+2", "-3", "+5"}));

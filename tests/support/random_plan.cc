@@ -66,6 +66,10 @@ class PlanProposer {
     if (grid_ && random_.Percent(40)) {
       Try(StrCat("distribute(", AnyLoop(), ")"));
     }
+    for (const Loop& loop : loops_) {
+      if (grid_ && !gpu_ && loop.outermost && !loop.innermost && loop.marked)
+        Try(StrCat("balance(", loop.name, ")"));
+    }
     if (gpu_ && random_.Percent(10)) Try("occupancy(2)");
     result_.plan = PlanWith("");
     return result_;
@@ -259,7 +263,9 @@ class PlanProposer {
       text += Maybe(
           30, "double_buffer_location=" + random_.Word({"SHARED", "PRIVATE"}));
     }
-    return text + Maybe(gpu_ ? 25 : 0, "copy=ASYNC");
+    const bool by_tensor = gpu_ && grid_ && random_.Percent(50);
+    return text +
+           Maybe(gpu_ ? 35 : 0, by_tensor ? "copy=TENSOR" : "copy=ASYNC");
   }
 
   std::string SomeReads() {

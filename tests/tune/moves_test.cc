@@ -118,9 +118,9 @@ TEST(Moves, AddResizeAndDropATimeTile) {
   };
   EXPECT_THAT(skews(kHeatPlan), Contains("u: skew(steps=4, x=8, y=32)"));
   EXPECT_THAT(
-      skews("plan u { skew(steps=2, x=4, y=16, above=1000) }"),
+      skews("plan u { skew(steps=2, x=4, y=16, cache_bytes=1000) }"),
       IsSupersetOf({"u: skew(steps=4, x=4, y=16)", "u: skew(steps=2, x=4, y=8)",
-                    "u: no skew(steps=2, x=4, y=16, above=1000)"}));
+                    "u: no skew(steps=2, x=4, y=16, cache_bytes=1000)"}));
 }
 
 TEST(Moves, DoNotChangeAModeThatTheOtherTargetsPlanRestsOn) {

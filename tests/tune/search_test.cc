@@ -132,7 +132,8 @@ TEST_F(SearchTest, DoesNotKeepAWinnerThatWasOnlyLucky) {
   int calls = 0;
   const Report report = Run(planned_, [&](const Candidate& candidate) {
     if (candidate.code != lucky) return 1.0;
-    return ++calls <= 2 || calls % 2 == 0 ? 0.5 : 1.1;
+    ++calls;
+    return calls <= 2 || calls % 2 == 0 ? 0.5 : 1.1;
   });
   EXPECT_GT(calls, 4);
   EXPECT_EQ(report.text, planned_);

@@ -73,7 +73,7 @@ class Report:
             if errors := [result["error"] for result in results if "error" in result]:
                 line += f"; largest error that passed {max(errors):.1e}"
             lines.append(line + "".join(sorted({f"; {r['why']}" for r in results if "why" in r})))
-            lines += [f"  {r['name']:18} {_speed(r)}" for r in results if "gpts_per_s" in r]
+            lines += [f"  {r['name']:44} {_speed(r)}" for r in results if "gpts_per_s" in r]
         for result in self._with("failed"):
             cause = result["output"].partition("\n")[0]
             lines.append(f"FAILED {result['part']} {result['name']}: {cause:.200}")

@@ -1,13 +1,15 @@
 """Checks Lamina on this machine's GPU, times it, and writes one JSON report.
 
 The parts are `cases` (the solved cases, in float32 and float64), `kernels` (every shipped kernel
-against the interpreter), `sanitizer` (the same under compute-sanitizer) and `benchmarks`.
+against the interpreter), `sanitizer` (the same under compute-sanitizer), `benchmarks`, and `sweep`
+(other tiles and kinds of copy for each stencil benchmark, checked and then timed).
 """
 
 import argparse
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -15,15 +17,16 @@ from functools import partial
 from pathlib import Path
 
 from measure.accuracy import TOLERANCES, Case
-from measure.command import Failure, Json, Lamina
+from measure.command import Argument, Failure, Json, Lamina
 
-from gpu import checks, timing
+from gpu import checks, sweep, timing
 from gpu.checks import Bench, Problem
 from gpu.report import Report
 
-_PARTS = ("cases", "kernels", "sanitizer", "benchmarks")
-_EMULATED_PARTS = ("cases", "kernels")
+_PARTS = ("cases", "kernels", "sanitizer", "benchmarks", "sweep")
+_EMULATED_PARTS = ("cases", "kernels", "sweep")
 _BENCHMARKS = (*timing.BYTES_PER_POINT, timing.MATMUL)
+_LAST_START_SECONDS = 280  # So that the whole run takes under five minutes.
 
 
 @dataclass
@@ -34,9 +37,19 @@ class Suite:
     cases: list[Path]
     programs: list[Path]
     problems: dict[str, Future[Problem]] = field(default_factory=dict)
+    variants: dict[str, Path] = field(default_factory=dict)
 
-    def _on_problem(self, name: str, job: Callable[..., Json], *more: str) -> Callable[[], Json]:
+    def _on_problem(
+        self, name: str, job: Callable[..., Json], *more: Argument
+    ) -> Callable[[], Json]:
         return lambda: job(self.bench, self.problems[name].result(), *more)
+
+    def _add_variants(self, program: Path) -> Json:
+        if program.stem not in timing.BYTES_PER_POINT:
+            return {"status": "skipped", "why": "only stencil benchmarks are swept"}
+        written = sweep.variants(self.bench, program)
+        self.variants |= {f"{program.stem}: {name}": path for name, path in written.items()}
+        return {}
 
     def check(self, pool: ThreadPoolExecutor) -> None:
         """The pool starts jobs in order, so none waits for a problem that has no worker."""
@@ -53,6 +66,10 @@ class Suite:
                 submit("cases", f"{folder.name} {dtype}", job)
         for name in self.problems if "kernels" in self.parts else []:
             submit("kernels", name, self._on_problem(name, checks.check_kernel))
+        for program in self.programs if "sweep" in self.parts else []:
+            self.report.attempt("variants", program.stem, partial(self._add_variants, program))
+        for name, variant in self.variants.items():
+            submit("sweep_checks", name, self._on_problem(variant.stem, sweep.check, variant))
         if "sanitizer" not in self.parts:
             return
         if sanitizer := checks.find_sanitizer():
@@ -73,6 +90,18 @@ class Suite:
                 copy = self.report.machine["gpu"]["copy_gb_per_s"]
                 job = partial(timing.time_stencil, self.bench, program, size, copy)
                 self.report.attempt("benchmarks", name, job)
+            self.report.write(finished=False)
+
+    def time_variants(self, size: int) -> None:
+        copy = self.report.machine["gpu"]["copy_gb_per_s"]
+        for name, variant in self.variants.items():
+            if time.monotonic() - self.report.started > _LAST_START_SECONDS:
+                late = {"status": "skipped", "why": "time ran out; try --only sweep"}
+                self.report.attempt("sweep", name, late.copy)
+            else:
+                self.report.attempt(
+                    "sweep", name, partial(sweep.time, self.bench, variant, size, copy)
+                )
             self.report.write(finished=False)
 
 
@@ -144,6 +173,8 @@ def main(folder: Path) -> int:
             report.write(finished=False)
             if "benchmarks" in arguments.only:
                 suite.time(arguments.size)
+            if not arguments.emulate:
+                suite.time_variants(arguments.size)
     report.write(finished=True)
     sys.stderr.flush()
     print(f"\n{report.table()}")

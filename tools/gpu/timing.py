@@ -37,26 +37,34 @@ def _median_run(bench: Bench, program: Path, flags: list[Argument], steps: int) 
     runs += [once() for _ in range(_REPEATS - len(runs))]
     rates = [summary["gpts_per_s"] for summary in runs]
     median = runs[rates.index(statistics.median_low(rates))]
+    return {"gpts_per_s": median["gpts_per_s"], "all_gpts_per_s": rates, "median_run": median}
+
+
+def _kernels(bench: Bench, program: Path) -> list[Json]:
     kernels = bench.lamina("explain", program, "--target", "cuda")["kernels"]
+    return [{key: kernel.get(key) for key in _KERNEL_FIGURES} for kernel in kernels]
+
+
+def stencil_figures(bench: Bench, program: Path, gpts_per_s: float, copy_gb_per_s: float) -> Json:
+    bytes_per_point = BYTES_PER_POINT[program.stem]
     return {
-        "gpts_per_s": median["gpts_per_s"],
-        "all_gpts_per_s": rates,
-        "median_run": median,
-        "kernels": [{key: kernel.get(key) for key in _KERNEL_FIGURES} for kernel in kernels],
+        "gpts_per_s": gpts_per_s,
+        "bytes_per_point": bytes_per_point,
+        "share_of_copy": gpts_per_s * bytes_per_point / copy_gb_per_s,
+        "kernels": _kernels(bench, program),
     }
 
 
 def time_stencil(bench: Bench, program: Path, size: int, copy_gb_per_s: float) -> Json:
-    bytes_per_point = BYTES_PER_POINT[program.stem]
-    limit_gpts_per_s = copy_gb_per_s / bytes_per_point
+    limit_gpts_per_s = copy_gb_per_s / BYTES_PER_POINT[program.stem]
     steps = math.ceil(_SECONDS * 0.7 * limit_gpts_per_s * 1e9 / size**3)
     result = _median_run(bench, program, [*shape_flag([size] * 3)], steps)
-    share = result["gpts_per_s"] / limit_gpts_per_s
-    return {"bytes_per_point": bytes_per_point, "share_of_copy": share, **result}
+    return result | stencil_figures(bench, program, result["gpts_per_s"], copy_gb_per_s)
 
 
 def time_matmul(bench: Bench, problem: Problem) -> Json:
     result = _median_run(bench, problem.program, [*problem.inputs], steps=4000)
+    result["kernels"] = _kernels(bench, problem.program)
     result["tflop_per_s"] = 2 * result["gpts_per_s"] / 1000
     size = round(result["median_run"]["points"] ** (1 / 3))
     # In a process of its own, where a crash cannot take the report with it.

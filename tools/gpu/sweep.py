@@ -1,0 +1,67 @@
+"""Variants of the compiler's own plans, whose times show which defaults to change."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from measure.command import Json, shape_flag
+
+from gpu import checks, timing
+from gpu.checks import Bench, Problem
+
+_STEPS = 20
+_FIRST_WITH_TENSOR_COPIES = 90
+
+# Each is a pattern and its replacement, in the text of the plans.
+_CHANGES = {
+    "copy through registers": ("copy=ASYNC", "copy=REGISTERS"),
+    "tensor copies": ("copy=ASYNC", "copy=TENSOR"),
+    "no shared tiles": (r".*location=SHARED.*\n", ""),
+    "prefetch": (r"\n}", "\nprefetch(xx, distance=2)\n}"),
+    "tiles of 8 rows": (r"split\(y, \d+\)", "split(y, 8)"),
+    "tiles of 32 rows": (r"split\(y, \d+\)([^}]*?)(occupancy.*\n)?}", r"split(y, 32)\1}"),
+    "chunks of 32 planes": (r"split\(x, \d+\)", "split(x, 32)"),
+    "chunks of 256 planes": (r"split\(x, \d+\)", "split(x, 256)"),
+}
+
+_ON_CHIP = """plan {subject}(target=cuda) {{
+  xx = split(x, 64)
+  yy = split(y, 16)
+  zz = split(z, 32)
+  lanes = split(zz, 2)
+  reorder(x, y, z, yy, zz, xx, lanes)
+  bind({{x: BLOCK_Z, y: BLOCK_Y, z: BLOCK_X, yy: THREAD_Y, zz: THREAD_X}})
+  vectorize(lanes)
+{caches}}}
+"""
+
+
+def variants(bench: Bench, program: Path) -> dict[str, Path]:
+    """Writes them as programs. The first is the default, for comparison."""
+    explanation = bench.lamina("explain", program, "--target", "cuda")
+    kernels = [kernel for kernel in explanation["kernels"] if kernel["plan"]]
+    own = "\n".join(kernel["plan"] for kernel in kernels)
+    plans = {name: re.sub(*change, own) for name, change in _CHANGES.items()}
+    plans = {"default": own} | {name: plan for name, plan in plans.items() if plan != own}
+    if int(explanation["arch"].removeprefix("sm_")) < _FIRST_WITH_TENSOR_COPIES:
+        plans.pop("tensor copies", None)
+    buffers = explanation["storage"]["buffers"]
+    if temporaries := [buffer["name"] for buffer in buffers if buffer["role"] == "temporary"]:
+        caches = "".join(f"  cache({name}, index=lanes, rolling=True)\n" for name in temporaries)
+        subject = kernels[-1]["writes"][0]
+        plans["temporaries on the chip"] = _ON_CHIP.format(subject=subject, caches=caches)
+
+    paths = {name: bench.new_folder() / program.name for name in plans}
+    for name, path in paths.items():
+        path.write_text(f"{program.read_text()}\n{plans[name]}\n")
+    return paths
+
+
+def check(bench: Bench, problem: Problem, variant: Path) -> Json:
+    return checks.check_kernel(bench, replace(problem, program=variant))
+
+
+def time(bench: Bench, variant: Path, size: int, copy_gb_per_s: float) -> Json:
+    """One short run."""
+    run = bench.lamina("run", variant, *bench.cuda, *shape_flag([size] * 3), "--steps", _STEPS)
+    return timing.stencil_figures(bench, variant, run["gpts_per_s"], copy_gb_per_s)
