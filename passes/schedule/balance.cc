@@ -44,11 +44,11 @@ absl::Status BalanceLoop(const ir::IndexName& index, ir::Kernel& kernel) {
         "balance an axis of a grid kernel, once it is split and parallel");
   }
   const bool is_row = tiles.dimension + 1 == kernel.stage.box.size();
-  tiles.granule = is_row
-                      ? std::lcm(inner->step, std::gcd(tiles.step, kRowGranule))
-                      : inner->step;
+  tiles.granule = std::gcd(tiles.step, is_row ? kRowGranule : inner->step);
+  // Tiles that divided a fixed length may no longer do so.
   const Index end =
-      Index::Variable(tiles.index) + Index::Variable(ir::StepName(tiles.index));
+      Min(tiles.range.end, Index::Variable(tiles.index) +
+                               Index::Variable(ir::StepName(tiles.index)));
   for (auto part = inner; part != loops.end(); ++part) {
     if (is_part(*part)) part->range.end = Min(part->range.end, end);
   }

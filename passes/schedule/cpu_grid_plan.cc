@@ -66,7 +66,8 @@ void WriteCpuGridPlan(const ir::Stage& stage,
   plan.Mark(Kind::kBalance, {"x", "y"});
   plan.Mark(Kind::kVectorize, {"z"});
   CacheTemporaries(set, yy, /*rolling=*/true, plan);
-  plan.Add(ir::Prefetch{{yy}, {2}});
+  // With temporaries to compute, one row takes long enough to hide the fetch.
+  plan.Add(ir::Prefetch{{yy}, {fuses ? 1 : 2}});
   // Short loops make up for few registers, and AVX-512 has twice as many.
   if (IndependentOutputs(stage).size() > 1 ||
       (fuses && target.vector_bytes < 64)) {

@@ -57,6 +57,27 @@ TEST(Refusal, BalancesOnlyParallelTilesWithNoCacheOutside) {
                 "of a grid kernel");
 }
 
+TEST(Balance, CoversEachPointOnceWithAnyThreads) {
+  const std::string program =
+      "grid(shape=(40, 30, 2000))\nregion box(x=(3, 19), y=(0, 7))\n"
+      "field a(time_order=1)\na.forward = a + 1 on box\n";
+  const std::string plan = R"(plan a {
+  xx = split(x, 8)
+  yy = split(y, 8)
+  yyy = split(yy, 3)
+  zz = split(z, 200)
+  zzz = split(zz, 3)
+  reorder(x, y, z, xx, yy, yyy, zz, zzz)
+  parallelize(x, y, z)
+  balance(x, y, z)
+})";
+  const auto want = RunOrDie(program, kReference).values;
+  for (const int threads : {1, 3, 7, 23})
+    EXPECT_TRUE(RunOrDie(program + plan, kCpu, {.threads = threads}).values ==
+                want)
+        << threads;
+}
+
 TEST(OnePlanForTwoKernels, CachesOnlyWhereTheSourceIsRead) {
   const ir::Module module = Lower(
       "grid(shape=(9, 9))\nfield a, m\nregion wall(x=(0, 1))\n"
