@@ -195,6 +195,7 @@ cc_library(
         ":names",
         ":options",
         ":program",
+        "//frontend",
         "//io:array",
         "//ir:diagnostic",
         "//ir:index",

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <set>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +21,7 @@
 #include "api/names.h"
 #include "api/options.h"
 #include "api/program.h"
+#include "frontend/frontend.h"
 #include "io/array.h"
 #include "ir/analysis/check_bindings.h"
 #include "ir/analysis/evaluate.h"
@@ -153,10 +154,8 @@ absl::Status TakeGridShape(const Settings& settings, int axes, Job& job) {
 }
 
 // An extent that is `a*n + b` for one parameter decides it. The first one wins.
-void TakeArraySizes(const Settings& settings, const ir::Program& program,
-                    Job& job) {
-  std::set<std::string> decided;
-  for (const auto& [name, value] : settings.parameters) decided.insert(name);
+void TakeArraySizes(const ir::Program& program, const Job& job,
+                    std::map<std::string, double>& decided) {
   for (const auto& [variable, input] : job.inputs) {
     if (variable.kind != Kind::kArray) continue;
     const std::vector<ir::Index>& shape = program.arrays[variable.index].shape;
@@ -167,11 +166,32 @@ void TakeArraySizes(const Settings& settings, const ir::Program& program,
       const int64_t rest = input.shape()[axis] - shape[axis].constant();
       const absl::StatusOr<int> index = FindParameter(atom->name, program);
       if (!index.ok() || rest % coefficient != 0) continue;
-      if (!decided.insert(atom->name).second) continue;
       const int64_t value = rest / coefficient;
-      job.bindings.parameters[*index] = static_cast<double>(value);
+      decided.try_emplace(atom->name, static_cast<double>(value));
     }
   }
+}
+
+// Works the text's defaults out again, from what the settings and inputs give.
+absl::Status FollowOverrides(const Program& program, const Settings& settings,
+                             Job& job) {
+  const ir::Program& placed = program.placed();
+  frontend::Overrides given = {.dt = settings.dt, .steps = settings.steps};
+  if (!settings.spacing.empty()) given.spacing = job.bindings.spacing;
+  for (const auto& [name, value] : settings.parameters)
+    given.parameters[name] = value;
+  TakeArraySizes(placed, job, given.parameters);
+  if (given.parameters.empty() && !given.spacing && !given.dt)
+    return absl::OkStatus();
+  const absl::StatusOr<ir::Program> again =
+      frontend::Parse(program.text(), given);
+  if (!again.ok()) {
+    // A setting that is wrong in itself gets the plainer message.
+    LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
+    return again.status();
+  }
+  job.bindings = ir::DefaultBindings(*again);
+  return ApplySettings(settings, placed, job.bindings);
 }
 
 absl::StatusOr<std::vector<double>> ReadCoordinates(const Input& input,
@@ -265,8 +285,8 @@ absl::StatusOr<Job> Bind(const Program& program, const Settings& settings,
   LAMINA_ASSIGN_OR_RETURN(job.threads, ChooseThreads(settings));
   LAMINA_RETURN_IF_ERROR(ApplySettings(settings, placed, job.bindings));
   LAMINA_RETURN_IF_ERROR(ResolveInputs(inputs, placed, job));
+  LAMINA_RETURN_IF_ERROR(FollowOverrides(program, settings, job));
   LAMINA_RETURN_IF_ERROR(TakeGridShape(settings, placed.grid.axes, job));
-  TakeArraySizes(settings, placed, job);
   LAMINA_RETURN_IF_ERROR(TakeCoordinates(placed, job));
   LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
   LAMINA_RETURN_IF_ERROR(CheckShapes(placed, job));

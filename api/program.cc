@@ -62,6 +62,7 @@ absl::StatusOr<Program> Program::Parse(std::string_view text,
                                        const Options& options) {
   LAMINA_RETURN_IF_ERROR(CheckOptions(options));
   Program program;
+  program.text_ = text;
   program.options_ = options;
   const Stopwatch stopwatch;
   LAMINA_ASSIGN_OR_RETURN(program.placed_, frontend::Parse(text));

@@ -13,6 +13,7 @@
 #define LAMINA_API_PROGRAM_H_
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,7 @@ class Program {
 
   // With the options applied.
   const ir::Program& placed() const { return placed_; }
+  const std::string& text() const { return text_; }
   const Options& options() const { return options_; }
   const ir::Target& target() const { return target_; }
   const std::vector<absl::Status>& warnings() const { return warnings_; }
@@ -51,6 +53,7 @@ class Program {
   absl::Status ChooseTarget();
   absl::Status ApplyOptions();
 
+  std::string text_;
   ir::Program placed_;
   Options options_;
   ir::Target target_;

@@ -20,6 +20,7 @@ cc_library(
     ],
     deps = [
         ":messages",
+        ":overrides",
         ":place",
         ":resolve",
         ":syntax",
@@ -120,6 +121,7 @@ cc_library(
     ],
     deps = [
         ":messages",
+        ":overrides",
         ":place",
         ":syntax",
         "//ir:diagnostic",
@@ -135,4 +137,10 @@ cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
+)
+
+cc_library(
+    name = "overrides",
+    hdrs = ["overrides.h"],
+    deps = ["//ir:expr"],
 )

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -228,6 +229,7 @@ absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope) {
   if (const Syntax* dtype = arguments["dtype"]) {
     LAMINA_ASSIGN_OR_RETURN(scope.program().type, FloatType(*dtype));
   }
+  grid.spacing = scope.overrides().spacing.value_or(grid.spacing);
   scope.program().grid = grid;
   return absl::OkStatus();
 }
@@ -242,7 +244,10 @@ absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope) {
     LAMINA_ASSIGN_OR_RETURN(
         program.dt, Positive(*dt, kUsesParameter | kUsesSpacing, "dt", scope));
   }
-  if (const Syntax* steps = arguments["steps"]) {
+  program.dt = scope.overrides().dt.value_or(program.dt);
+  if (scope.overrides().steps) {
+    program.steps = *scope.overrides().steps;
+  } else if (const Syntax* steps = arguments["steps"]) {
     LAMINA_ASSIGN_OR_RETURN(program.steps, Whole(*steps, kUsesSettings, "steps",
                                                  0, kMaxWhole, scope));
   }
@@ -258,8 +263,15 @@ absl::Status LowerParam(const SyntaxStatement& statement, Scope& scope) {
   LAMINA_ASSIGN_OR_RETURN(
       parameter.value,
       Number(*statement.value, allowed, "a parameter's default", scope));
-  return DeclareAll(statement, Meaning::Kind::kParameter, parameter,
-                    scope.program().parameters, scope);
+  std::vector<ir::Parameter>& parameters = scope.program().parameters;
+  const size_t first = parameters.size();
+  LAMINA_RETURN_IF_ERROR(DeclareAll(statement, Meaning::Kind::kParameter,
+                                    parameter, parameters, scope));
+  const std::map<std::string, double>& given = scope.overrides().parameters;
+  for (ir::Parameter& added : std::span(parameters).subspan(first)) {
+    if (given.contains(added.name)) added.value = given.at(added.name);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status LowerLet(const SyntaxStatement& statement, Scope& scope) {

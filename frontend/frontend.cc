@@ -70,14 +70,15 @@ absl::Status Lower(const SyntaxStatement& statement, Scope& scope) {
 
 }  // namespace
 
-absl::StatusOr<ir::Program> Parse(std::string_view text) {
+absl::StatusOr<ir::Program> Parse(std::string_view text,
+                                  const Overrides& overrides) {
   SyntaxTree tree;
   LAMINA_RETURN_IF_ERROR(ParseSyntax(text, tree));
   // A plan may come before what it schedules.
   std::ranges::stable_partition(tree.statements, [](const auto& statement) {
     return statement.keyword != "plan";
   });
-  Scope scope(tree.statements);
+  Scope scope(tree.statements, overrides);
   for (const SyntaxStatement& statement : tree.statements) {
     LAMINA_RETURN_IF_ERROR(Lower(statement, scope));
   }

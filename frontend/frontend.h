@@ -6,12 +6,14 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "frontend/overrides.h"
 #include "ir/program.h"
 
 namespace lamina::frontend {
 
 // Stops at the first fault, which ir::RenderDiagnostic shows in `text`.
-absl::StatusOr<ir::Program> Parse(std::string_view text);
+absl::StatusOr<ir::Program> Parse(std::string_view text,
+                                  const Overrides& overrides = {});
 
 // Sets one key of `options({...})` from the text of a flag, as in
 // `--opt gpu-flip-derivs=False`.

@@ -62,7 +62,9 @@ const Words& FunctionNames() {
   return names;
 }
 
-Scope::Scope(const std::vector<SyntaxStatement>& statements) {
+Scope::Scope(const std::vector<SyntaxStatement>& statements,
+             const Overrides& overrides)
+    : overrides_(overrides) {
   for (const SyntaxStatement& statement : statements) {
     if (statement.keyword.empty()) {
       has_grid_ |= statement.head->kind == Syntax::Kind::kCall &&

@@ -34,6 +34,27 @@ absl::Status Try(const Settings& settings, const Inputs& inputs = {},
   return RunProgram(text, kReference, settings, inputs).status();
 }
 
+TEST(Defaults, FollowTheSettingsThatTheyAreWrittenWith) {
+  const Program program = *Program::Parse(R"(param n = 3
+param h = 2*n
+grid(shape=(n,), spacing=h)
+time(dt=h_x/4, steps=6/dt)
+field u
+u = h
+)");
+  const ir::Bindings by_n = Bind(program, {.parameters = {{"n", 6}}})->bindings;
+  EXPECT_EQ(by_n.shape[0], 6);
+  EXPECT_EQ(by_n.parameters[1], 12);
+  EXPECT_EQ(by_n.spacing[0], 12);
+  EXPECT_EQ(by_n.dt, 3);
+  EXPECT_EQ(by_n.steps, 2);
+  EXPECT_EQ(Bind(program, {.spacing = {1}})->bindings.steps, 24);
+  EXPECT_EQ(Bind(program, {.parameters = {{"n", 6}, {"h", 4}}})->bindings.dt,
+            1);
+  EXPECT_FALSE(Bind(program, {.dt = 4}).ok());
+  EXPECT_EQ(Bind(program, {.dt = 4, .steps = 9})->bindings.steps, 9);
+}
+
 TEST(Settings, ReplaceTheDefaults) {
   auto result = RunOrDie(
       "grid(shape=(9, 9))\ntime(dt=1, steps=1)\nparam a = 0\nfield f\n"
