@@ -31,13 +31,16 @@ constexpr int kFewLoads = 40;
 // The model is rough, so a near tie goes to the plainer form.
 constexpr double kLeastGain = 1.1;
 
-bool Spills(const ir::KernelResources& resources) {
-  return resources.spill_bytes + resources.stack_bytes > 0;
-}
-
 bool SweepsTheGrid(const ir::Function& function) {
   return function.phase == ir::Function::Phase::kStep &&
          function.kernel.stage.kind == ir::Stage::Kind::kGrid;
+}
+
+bool IsHeavy(const ir::Function& function) {
+  const ir::Kernel& kernel = function.kernel;
+  return SweepsTheGrid(function) && kernel.default_plan &&
+         (CountOperations(kernel.stage).loads >= kFewLoads ||
+          !kernel.fused_description.empty());
 }
 
 struct Ranked {
@@ -67,10 +70,7 @@ class Ranker {
                             assemble_(module));
     for (size_t i = 0; i < resources.size(); ++i) {
       const ir::Function& function = module.functions[i];
-      const auto [x, y, z] = function.threads;
-      if (SweepsTheGrid(function) && function.kernel.default_plan &&
-          PredictOccupancy(target_, x * y * z, resources[i].registers, 0)
-                  .blocks < 2) {
+      if (WantsPairing(function, resources[i], target_)) {
         form.paired.insert(function.name());
       }
     }
@@ -107,6 +107,18 @@ class Ranker {
 
 }  // namespace
 
+bool Spills(const ir::KernelResources& resources) {
+  return resources.spill_bytes + resources.stack_bytes > 0;
+}
+
+bool WantsPairing(const ir::Function& function,
+                  const ir::KernelResources& resources,
+                  const ir::Target& target) {
+  const auto [x, y, z] = function.threads;
+  return IsHeavy(function) &&
+         PredictOccupancy(target, x * y * z, resources.registers, 0).blocks < 2;
+}
+
 GpuForm ChooseGpuForm(const ir::Program& program,
                       const ir::StagedProgram& staged, const ir::Target& target,
                       const Assembler& assemble) {
@@ -122,11 +134,7 @@ GpuForm ChooseGpuForm(const ir::Program& program,
       has_temporaries ? ranker.Build({.on_chip = true}) : apart;
   const bool can_fuse =
       fused.ok() && fused->allocations.size() < apart->allocations.size();
-  const bool is_heavy =
-      std::ranges::any_of(apart->functions, [](const ir::Function& function) {
-        return SweepsTheGrid(function) && function.kernel.default_plan &&
-               CountOperations(function.kernel.stage).loads >= kFewLoads;
-      });
+  const bool is_heavy = std::ranges::any_of(apart->functions, IsHeavy);
   if (!can_fuse && !is_heavy) return {};
 
   std::future<absl::StatusOr<Ranked>> ranking;

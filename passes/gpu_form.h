@@ -20,6 +20,14 @@ using Assembler =
     std::function<absl::StatusOr<std::vector<ir::KernelResources>>(
         const ir::Module&)>;
 
+bool Spills(const ir::KernelResources& resources);
+
+// Whether it has a default plan, and so many registers that one block fills a
+// multiprocessor.
+bool WantsPairing(const ir::Function& function,
+                  const ir::KernelResources& resources,
+                  const ir::Target& target);
+
 // It never takes a form that spills over one that does not.
 GpuForm ChooseGpuForm(const ir::Program& program,
                       const ir::StagedProgram& staged, const ir::Target& target,

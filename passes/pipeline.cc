@@ -27,7 +27,30 @@
 namespace lamina::passes {
 namespace {
 
-// Asks the assembler about a cluster's consumer, under the default plan.
+// The assembler's figures for the last kernel of `staged`'s one cluster, under
+// the default plan. Like ChooseGpuForm, it pairs the kernel if it can.
+absl::StatusOr<ir::KernelResources> MeasureConsumer(
+    const ir::Program& program, const ir::StagedProgram& staged,
+    const ir::Target& target, const Assembler& assemble) {
+  LAMINA_ASSIGN_OR_RETURN(PlannedProgram planned,
+                          PlanKernels(program, staged, target));
+  const auto consumer = std::ranges::find_if(
+      planned.step.rbegin(), planned.step.rend(),
+      [](const ir::Kernel& k) { return k.stage.cluster.has_value(); });
+  if (consumer == planned.step.rend()) return ir::KernelResources{};
+  planned = {.storage = planned.storage, .step = {*consumer}};
+  LAMINA_ASSIGN_OR_RETURN(ir::Module module,
+                          BuildModule(program, planned, target));
+  LAMINA_ASSIGN_OR_RETURN(const std::vector<ir::KernelResources> alone,
+                          assemble(module));
+  ir::Function& function = module.functions.front();
+  if (!WantsPairing(function, alone.front(), target)) return alone.front();
+  function.kernel.min_blocks = 2;
+  LAMINA_ASSIGN_OR_RETURN(const std::vector<ir::KernelResources> paired,
+                          assemble(module));
+  return Spills(paired.front()) ? alone.front() : paired.front();
+}
+
 RegisterProbe ProbeWith(const Hooks& hooks, const ir::Program& program,
                         const ir::Target& target) {
   if (!hooks.assemble) return {};
@@ -35,21 +58,9 @@ RegisterProbe ProbeWith(const Hooks& hooks, const ir::Program& program,
       [&](const ir::Cluster& cluster) -> absl::StatusOr<ir::KernelResources> {
         ir::Program unplanned = program;
         unplanned.plans.clear();
-        LAMINA_ASSIGN_OR_RETURN(ir::StagedProgram staged,
+        LAMINA_ASSIGN_OR_RETURN(const ir::StagedProgram staged,
                                 BuildStages(unplanned, {cluster}, target));
-        LAMINA_ASSIGN_OR_RETURN(PlannedProgram planned,
-                                PlanKernels(unplanned, staged, target));
-        const auto consumer = std::ranges::find_if(
-            planned.step.rbegin(), planned.step.rend(),
-            [](const ir::Kernel& k) { return k.stage.cluster.has_value(); });
-        if (consumer == planned.step.rend()) return ir::KernelResources{};
-        planned = {.storage = planned.storage, .step = {*consumer}};
-        LAMINA_ASSIGN_OR_RETURN(const ir::Module module,
-                                BuildModule(unplanned, planned, target));
-        LAMINA_ASSIGN_OR_RETURN(
-            const std::vector<ir::KernelResources> resources,
-            hooks.assemble(module));
-        return resources.front();
+        return MeasureConsumer(unplanned, staged, target, hooks.assemble);
       };
 }
 

@@ -17,6 +17,8 @@ LAMINA_DEVICE void lamina_open_tensors(void* barrier) {
 }
 
 LAMINA_DEVICE void lamina_copy_tensor(void* barrier, void* to, int bytes, const lamina_tensor_map& map, int i, int j, int k) {
+  // The copy goes by another path than the loads that last used its target.
+  asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
   asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], %1;" : : "r"(lamina_shared_address(barrier)), "r"(bytes) : "memory");
   asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];"
                :

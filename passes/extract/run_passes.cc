@@ -131,7 +131,7 @@ class Runner {
     Accept(Try(is_selector ? ExtractionRequest{.selector = pass.selector}
                            : ExtractionRequest{.goal = Goal::kGain}));
     if (report_.passes.back().temporaries.empty()) return absl::OkStatus();
-    cluster_.explicit_mode |= is_selector;
+    cluster_.explicit_mode |= is_selector || has_threshold;
     if (has_threshold) {
       Note(absl::StrCat("before this pass ", measured));
     } else if (pass.threshold) {
@@ -173,6 +173,7 @@ class Runner {
         return absl::OkStatus();
       }
       Accept(std::move(extraction));
+      cluster_.explicit_mode = true;
       LAMINA_ASSIGN_OR_RETURN(resources, Measure());
     }
     Note(absl::StrCat("the consumer ", Needs(resources),

@@ -217,6 +217,25 @@ TEST(DefaultGpuPlan, LimitsRegistersWhereThatSpillsNothing) {
   }
 }
 
+TEST(RegisterThresholds, HoldForTheKernelThatIsEmitted) {
+  const std::string flux =
+      "grid(shape=(16, 16, 16), space_order=4)\nfield u, c, out\nout = "
+      "(c*u.dx).dx\n";
+  const auto kernels = ExplainOrDie(flux, {.backend = api::Backend::kCuda,
+                                           .cire_modes = {"automatic:32"}})
+                           .kernels;
+  EXPECT_LE(kernels.back()
+                .launch.value_or(api::Explanation::Launch{})
+                .resources.registers,
+            32);
+  // These kernels fit only once their registers are limited.
+  EXPECT_THAT(
+      CompileOrDie(Kernel("elastic_staggered"), {.backend = api::Backend::kCuda,
+                                                 .cire_modes = {"1pass:130"}})
+          .warnings,
+      ::testing::IsEmpty());
+}
+
 TEST(Tti, IsRightWithItsTemporariesOnTheChip) {
   for (const char* name : {"tti_centered", "tti_self_adjoint"}) {
     const api::Program program =
