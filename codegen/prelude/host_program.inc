@@ -110,7 +110,7 @@ int advance(lamina_state* handle, int64_t first, int64_t last) {
   state& s = state_of(handle);
   if (kHasPoints && (first < 0 || last > s.v.step_count)) return LAMINA_BAD_ARGUMENT;
 #ifdef LAMINA_TIME_TILES
-  if (first < last && tiles_pay(s, total_bytes(s), last - first)) return run_tiles(s, first, last);
+  if (first < last && tiles_pay(s, total_bytes(s), last - first)) return run_tiles(s, total_bytes(s), first, last);
 #endif
   for (i64 n = first; n < last; ++n, ++s.steps_run) LAMINA_TRY(run_step(s, n));
   return LAMINA_OK;

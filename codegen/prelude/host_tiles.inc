@@ -87,10 +87,10 @@ struct tile_axis {
   i64 size = 1;
   i64 ahead = 0;  // How many tiles the pass before must be ahead.
 
-  tile_axis(int axis, i64 extent, i64 steps, i64 threads) {
-    if (kTileSize[axis] == 0) return;
+  tile_axis(int axis, i64 extent, i64 wanted, i64 steps, i64 threads) {
+    if (wanted == 0) return;
     extent += (steps - 1) * kTileSlope[axis];
-    count = (extent + kTileSize[axis] - 1) / kTileSize[axis];
+    count = (extent + wanted - 1) / wanted;
     if (count > threads) count = (count + threads - 1) / threads * threads;
     size = (extent + count - 1) / count;
     ahead = (steps * kTileSlope[axis] + size - 1) / size;
@@ -98,22 +98,35 @@ struct tile_axis {
   i64 edge(i64 i) const { return i == 0 ? -kUnbounded : i == count ? kUnbounded : i * size; }
 };
 
-inline bool tiles_pay(const state& s, double bytes, i64 steps) {
-  if (kTileCacheBytes == 0) return true;
-  double in_use = bytes * s.threads;
+// What the threads' tiles hold together, of storage that has `bytes`.
+inline double bytes_in_tiles(const state& s, double bytes, i64 size_y) {
+  bytes *= s.threads;
   for (int axis = 0; axis < 2; ++axis) {
-    const i64 side = kTileSize[axis] + 2 * kTileSlope[axis];
-    if (kTileSize[axis] > 0 && side < grid_size(s, axis)) in_use *= double(side) / grid_size(s, axis);
+    const i64 size = axis == 0 ? kTileSize[0] : size_y, side = size + 2 * kTileSlope[axis];
+    if (size > 0 && side < grid_size(s, axis)) bytes *= double(side) / grid_size(s, axis);
   }
-  return bytes > kTileCacheBytes && in_use <= kTileCacheBytes && imin(steps, kTileSteps) >= imin(2, kTileSteps) &&
-         tile_axis(1, grid_size(s, 1), imin(steps, kTileSteps), 1).count >= s.threads;
+  return bytes;
 }
 
-int run_tiles(state& shared, i64 first, i64 last) {
+// Long rows get narrower tiles, so that half the cache is left for the next.
+inline i64 tile_size_y(const state& s, double bytes) {
+  i64 size = kTileSize[1];
+  while (kTileCacheBytes > 0 && size > imax(6 * kTileSlope[1], 1) && bytes_in_tiles(s, bytes, size) > kTileCacheBytes / 2) size /= 2;
+  return size;
+}
+
+inline bool tiles_pay(const state& s, double bytes, i64 steps) {
+  if (kTileCacheBytes == 0) return true;
+  const i64 size_y = tile_size_y(s, bytes);
+  return bytes > kTileCacheBytes && bytes_in_tiles(s, bytes, size_y) <= kTileCacheBytes && steps >= imin(2, kTileSteps) &&
+         tile_axis(1, grid_size(s, 1), size_y, imin(steps, kTileSteps), 1).count >= s.threads;
+}
+
+int run_tiles(state& shared, double bytes, i64 first, i64 last) {
   const i64 passes = (last - first + kTileSteps - 1) / kTileSteps;
   const i64 most_steps = (last - first + passes - 1) / passes;
-  const tile_axis rows(0, grid_size(shared, 0), most_steps, 1);
-  const tile_axis columns(1, grid_size(shared, 1), most_steps, shared.threads);
+  const tile_axis rows(0, grid_size(shared, 0), kTileSize[0], most_steps, 1);
+  const tile_axis columns(1, grid_size(shared, 1), tile_size_y(shared, bytes), most_steps, shared.threads);
   // Points in neighbouring tiles may add to one sample, but not at one time.
   const i64 gap = (kMostTaps + rows.size - 2) / rows.size;
   // For each thread, on a cache line of its own: columns, then tiles, done.

@@ -199,7 +199,7 @@ TEST(Skew, GivesTheSameResultsOnEachSideOfItsThreshold) {
   for (const int bytes : {1, 400000, 100000000}) {
     EXPECT_TRUE(Agrees(
         Planned(kAcoustic, "u",
-                StrCat("skew(steps=4, x=3, y=8, cache_bytes=", bytes, ")")),
+                StrCat("skew(steps=4, x=3, y=32, cache_bytes=", bytes, ")")),
         {.compiler_flags = {"-O0"}}, {.threads = 2}));
   }
 }
