@@ -1,6 +1,7 @@
 """Accera's side of tools/compare_openblas. It follows the plan that Lamina prints."""
 
 import ast
+import re
 from ctypes import CDLL, c_void_p
 from importlib.metadata import version
 from pathlib import Path
@@ -56,7 +57,8 @@ class AcceraSide(MatmulSide):
         nest.iteration_logic(body)
         names = {"A": a, "B": b, "C": c, "i": i, "j": j, "k": k}
         names |= {layout.name: layout for layout in accera.Array.Layout}
-        directives = _directives(plan)
+        lanes = vector_bytes // 4
+        directives = _directives(re.sub(r"vectors=(\d+)", lambda n: str(int(n[1]) * lanes), plan))
         self.left_out = [
             ast.unparse(d[2]) for d in directives if d[1] not in _SCHEDULING + _PLANNING
         ]
