@@ -30,8 +30,7 @@ constexpr double kLeastCpuSeconds = 0.5;
 constexpr double kLeastGpuSeconds = 0.01;
 
 // Each gives GB/s and, if it is measured, GFLOP/s in float32.
-absl::StatusOr<std::string> MeasureCpu(int threads) {
-  const ir::Target cpu = runtime::DetectCpu();
+absl::StatusOr<std::string> MeasureCpu(const ir::Target& cpu, int threads) {
   LAMINA_ASSIGN_OR_RETURN(
       const runtime::Library probe,
       runtime::CompileLibrary(
@@ -66,19 +65,20 @@ std::optional<Limits> FindLimits(const Program& program,
                                  const Summary& summary) {
   if (summary.emulated || !summary.rates) return std::nullopt;
   const bool gpu = program.runs_on_gpu();
+  const ir::Target cpu = runtime::DetectCpu();
   const std::string key =
       gpu ? summary.device
           : absl::StrCat(summary.device, "\n", runtime::CpuFingerprint(), "\n",
-                         summary.threads, " threads of ",
-                         runtime::DetectCpu().cores, ", vectors of ",
-                         runtime::DetectCpu().vector_bytes, "\n",
+                         summary.threads, " threads of ", cpu.cores,
+                         ", vectors of ", cpu.vector_bytes, "\n",
                          kLimitsProbeText);
   const absl::StatusOr<runtime::CacheEntry> entry = runtime::FindOrBuild(
       key, ".limits", [&](const std::string&) -> absl::StatusOr<std::string> {
         if (summary.run_seconds < (gpu ? kLeastGpuSeconds : kLeastCpuSeconds)) {
           return absl::CancelledError("the run was too short");
         }
-        return gpu ? MeasureGpu(**program.gpu()) : MeasureCpu(summary.threads);
+        return gpu ? MeasureGpu(**program.gpu())
+                   : MeasureCpu(cpu, summary.threads);
       });
   // The run itself went well, so a failure here only leaves a figure out.
   if (!entry.ok()) return std::nullopt;

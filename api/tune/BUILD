@@ -186,13 +186,11 @@ cc_library(
     deps = [
         ":candidate",
         ":judge",
-        ":moves",
         "//api:executable",
         "//api:execution",
         "//api:job",
         "//api:stopwatch",
         "//ir:diagnostic",
-        "//ir:plan",
         "@abseil-cpp//absl/status:statusor",
     ],
 )

@@ -124,10 +124,10 @@ class Searcher {
   absl::StatusOr<Report> Run() {
     LAMINA_RETURN_IF_ERROR(Begin());
     // A change in one stage can move another's best, so they go round.
-    for (bool first = true, more = true; more; first = false) {
+    for (bool more = true; more;) {
       const std::shared_ptr<const Candidate> before = best_.candidate;
       report_.out_of_time = false;
-      LAMINA_RETURN_IF_ERROR(Round(first));
+      LAMINA_RETURN_IF_ERROR(Round());
       more = best_.candidate != before || report_.out_of_time;
       if (more && !HasTime(deadline_)) {
         report_.out_of_time = true;
@@ -208,12 +208,12 @@ class Searcher {
     return {};
   }
 
-  absl::Status Round(bool first) {
+  absl::Status Round() {
     std::vector<StageInfo> stages;
     double weights = 0;
     for (const StageInfo& info : kStages) {
       if ((judge_.modelled && !info.modelled) ||
-          (info.stage == Stage::kMode && !first && modes_done_) ||
+          (info.stage == Stage::kMode && modes_done_) ||
           MovesOf(info.stage, *best_.candidate).empty()) {
         continue;
       }

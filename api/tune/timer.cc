@@ -12,8 +12,6 @@
 #include "api/stopwatch.h"
 #include "api/tune/candidate.h"
 #include "api/tune/judge.h"
-#include "api/tune/moves.h"
-#include "ir/plan.h"
 #include "ir/status_macros.h"
 
 namespace lamina::api::tune {
@@ -23,14 +21,6 @@ constexpr double kSampleSeconds = 0.02;
 constexpr int kSamples = 5;
 // Fewer samples are taken once they have cost this much.
 constexpr double kEnoughSeconds = 0.25;
-
-// Time tiling shows only over whole tiles of steps.
-int64_t StepsInATile(const Candidate& candidate) {
-  for (const ir::Plan& plan : candidate.choice.plans) {
-    for (const ir::Skew* skew : All<ir::Skew>(plan)) return skew->steps.value;
-  }
-  return 1;
-}
 
 absl::StatusOr<double> TimeSteps(const Executable& executable, const Job& job,
                                  int64_t tile) {
@@ -69,7 +59,9 @@ absl::StatusOr<Trial> PrepareTiming(const Candidate& candidate,
                                     const Job& job) {
   LAMINA_ASSIGN_OR_RETURN(const Executable executable,
                           Executable::Build(candidate.program));
-  const int64_t tile = std::min(StepsInATile(candidate), job.bindings.steps);
+  // Time tiling shows only over whole tiles of steps.
+  const auto& tiles = candidate.compilation.module.tiles;
+  const int64_t tile = std::min(tiles ? tiles->steps : 1, job.bindings.steps);
   return Trial(
       [executable, job, tile] { return TimeSteps(executable, job, tile); });
 }

@@ -188,6 +188,7 @@ cc_library(
     srcs = ["name_common.cc"],
     hdrs = ["name_common.h"],
     deps = [
+        ":straight_line",
         "//ir:expr",
         "//ir:index",
         "//ir:statement",
@@ -329,6 +330,7 @@ cc_library(
     srcs = ["shorten_loops.cc"],
     hdrs = ["shorten_loops.h"],
     deps = [
+        ":straight_line",
         "//ir:expr",
         "//ir:index",
         "//ir:plan",
@@ -392,5 +394,14 @@ cc_library(
         "//ir:statement",
         "//ir:target",
         "//passes/simplify:count",
+    ],
+)
+
+cc_library(
+    name = "straight_line",
+    hdrs = ["straight_line.h"],
+    deps = [
+        "//ir:expr",
+        "//ir:statement",
     ],
 )

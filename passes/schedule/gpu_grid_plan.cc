@@ -36,12 +36,15 @@ bool WantsCache(const Stream& stream, int span, const ir::Stage& stage) {
          });
 }
 
+// In 3D a near square has the least halo, but a warp still reads whole lines.
+int TileWidth(int axes, int lanes) {
+  return axes < 3 ? 128 * lanes : std::max(16 * lanes, 32);
+}
+
 // Binds the blocks and threads, and gives the index of the lanes.
 std::string StreamAlongX(int axes, int lanes, PlanWriter& plan) {
   const std::string row(ir::kAxisNames[axes - 1]);
-  // In 3D a near square has the least halo, but a warp still reads whole lines.
-  const int width = axes < 3 ? 128 : lanes > 1 ? 16 : 32;
-  const std::string thread = plan.Split(row, width * lanes);
+  const std::string thread = plan.Split(row, TileWidth(axes, lanes));
   std::string lane = plan.Split(thread, lanes);
   if (axes > 1) {
     const std::string xx = plan.Split("x", axes == 3 ? 64 : 32);
@@ -69,8 +72,7 @@ void AddTiles(const std::vector<Stream>& streams, const ir::Stage& stage,
     if (!WantsCache(stream, stream.SpanOnAxis(1), stage)) continue;
     // Both halves, with room for a row's alignment and padding.
     left -= int64_t{2} * (kRows + stream.Span(1)) *
-            (std::max(16 * lanes, 32) + stream.Span(2) + 12) *
-            Bytes(stage.type);
+            (TileWidth(3, lanes) + stream.Span(2) + 12) * Bytes(stage.type);
     if (left < 0) return;
     ir::CacheRequest tile = PlanWriter::Cache(stream.name, stream.level, lane);
     tile.location = {{ir::MemorySpace::kShared}};

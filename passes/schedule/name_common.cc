@@ -12,6 +12,7 @@
 #include "ir/module.h"
 #include "ir/statement.h"
 #include "ir/traverse.h"
+#include "passes/schedule/straight_line.h"
 #include "passes/simplify/count.h"
 
 namespace lamina::passes {
@@ -23,12 +24,6 @@ using ir::Index;
 
 // An expression with this many reads and names in it gets a line of its own.
 constexpr int kLeavesInALine = 5;
-
-bool IsStraightLine(const ir::Stmt& statement) {
-  return statement.As<ir::LetValue>() != nullptr ||
-         statement.As<ir::Store>() != nullptr ||
-         statement.As<ir::Fetch>() != nullptr;
-}
 
 class Namer {
  public:
@@ -115,12 +110,6 @@ class Namer {
       }
     }
     return block;
-  }
-
-  static Expr* ValueOf(ir::Stmt& statement) {
-    if (auto* let = statement.As<ir::LetValue>()) return &let->value;
-    if (auto* store = statement.As<ir::Store>()) return &store->value;
-    return nullptr;
   }
 
   // What stands for `e` from now on, and how many leaves that has.

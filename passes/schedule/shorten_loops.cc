@@ -17,6 +17,7 @@
 #include "ir/scalar_type.h"
 #include "ir/statement.h"
 #include "ir/traverse.h"
+#include "passes/schedule/straight_line.h"
 #include "passes/simplify/count.h"
 
 namespace lamina::passes {
@@ -90,22 +91,12 @@ std::vector<Expr> ChooseCuts(const std::vector<Expr>& values) {
 ir::Lanes* RowBody(ir::For& loop) {
   ir::Lanes* lanes =
       loop.body.size() == 1 ? loop.body.front().As<ir::Lanes>() : nullptr;
-  const auto is_plain = [](const ir::Stmt& s) {
-    return s.As<ir::Fetch>() != nullptr || s.As<ir::LetValue>() != nullptr ||
-           s.As<ir::Store>() != nullptr;
-  };
   return lanes != nullptr && loop.kind == ir::LoopKind::kSerial &&
                  lanes->first == Index::Variable(loop.index) &&
                  loop.step == lanes->count && !lanes->masked_loads &&
-                 std::ranges::all_of(lanes->body, is_plain)
+                 std::ranges::all_of(lanes->body, IsStraightLine)
              ? lanes
              : nullptr;
-}
-
-Expr* ValueOf(ir::Stmt& statement) {
-  if (auto* let = statement.As<ir::LetValue>()) return &let->value;
-  if (auto* store = statement.As<ir::Store>()) return &store->value;
-  return nullptr;
 }
 
 // Only the last loop stores to the grid, so every load still comes first.
