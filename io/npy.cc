@@ -107,25 +107,10 @@ int64_t LastOrOne(Indices values) { return values.empty() ? 1 : values.back(); }
 template <typename T>
 absl::Status Write(OutputFile& file, Indices shape, const T* source,
                    Indices strides) {
-  CHECK_EQ(shape.size(), strides.size());
-  const int64_t length = LastOrOne(shape), stride = LastOrOne(strides);
-  std::vector<T> chunk(kChunkBytes / sizeof(T));
-  int64_t filled = 0;
-  absl::Status status = file.Write(FormatNpyHeader(sizeof(T), shape));
-  const auto flush = [&] {
-    status.Update(file.Write({reinterpret_cast<const char*>(chunk.data()),
-                              std::exchange(filled, 0) * sizeof(T)}));
-  };
-  ForEachRow(shape, [&](Indices position) {
-    const T* row = source + Offset(position, strides);
-    for (int64_t i = 0; i < length; ++i) {
-      chunk[filled++] = row[i * stride];
-      if (filled == chunk.size()) flush();
-    }
-    return status.ok();
-  });
-  flush();
-  return status;
+  const NpyWriter writer(shape, sizeof(T));
+  if (absl::Status status = writer.WriteHeader(file); !status.ok())
+    return status;
+  return writer.WriteBox(file, Box::Whole(shape), source, strides);
 }
 
 }  // namespace
@@ -251,6 +236,72 @@ absl::StatusOr<Array> ReadNpy(std::string_view path) {
   absl::StatusOr<std::vector<double>> values = reader->ReadAll();
   if (!values.ok()) return values.status();
   return Array{.shape = reader->shape(), .values = *std::move(values)};
+}
+
+NpyWriter::NpyWriter(Indices shape, int item_bytes)
+    : shape_(shape.begin(), shape.end()),
+      item_bytes_(item_bytes),
+      header_(FormatNpyHeader(item_bytes, shape)) {}
+
+absl::Status NpyWriter::WriteHeader(OutputFile& file) const {
+  return file.WriteAt(0, header_);
+}
+
+template <typename Stored, typename T>
+absl::Status NpyWriter::Write(OutputFile& file, const Box& box, const T* source,
+                              Indices strides) const {
+  CHECK_EQ(shape_.size(), strides.size());
+  const std::vector<int64_t> file_strides = DenseStrides(shape_);
+  const int64_t box_start = Offset(box.first, file_strides);
+  const int64_t length = LastOrOne(box.shape), stride = LastOrOne(strides);
+  // `chunk` holds `filled` of the file's elements, from `chunk_start` on.
+  std::vector<Stored> chunk(kChunkBytes / sizeof(Stored));
+  int64_t chunk_start = box_start, filled = 0;
+  absl::Status status;
+  const auto flush = [&](int64_t next) {
+    status.Update(file.WriteAt(header_.size() + chunk_start * sizeof(Stored),
+                               {reinterpret_cast<const char*>(chunk.data()),
+                                std::exchange(filled, 0) * sizeof(Stored)}));
+    chunk_start = next;
+  };
+  ForEachRow(box.shape, [&](Indices position) {
+    const T* row = source + Offset(position, strides);
+    const int64_t row_start = box_start + Offset(position, file_strides);
+    if (row_start != chunk_start + filled) flush(row_start);
+    for (int64_t done = 0; done < length;) {
+      const int64_t count = std::min(length - done, std::ssize(chunk) - filled);
+      for (int64_t i = 0; i < count; ++i)
+        chunk[filled + i] = static_cast<Stored>(row[(done + i) * stride]);
+      filled += count;
+      done += count;
+      if (filled == chunk.size()) flush(row_start + done);
+    }
+    return status.ok();
+  });
+  flush(0);
+  return status;
+}
+
+absl::Status NpyWriter::WriteBox(OutputFile& file, const Box& box,
+                                 const float* source, Indices strides) const {
+  return item_bytes_ == 4 ? Write<float>(file, box, source, strides)
+                          : Write<double>(file, box, source, strides);
+}
+
+absl::Status NpyWriter::WriteBox(OutputFile& file, const Box& box,
+                                 const double* source, Indices strides) const {
+  return item_bytes_ == 4 ? Write<float>(file, box, source, strides)
+                          : Write<double>(file, box, source, strides);
+}
+
+absl::Status NpyWriter::Shorten(OutputFile& file, int64_t rows) const {
+  std::vector<int64_t> shape = shape_;
+  shape.front() = rows;
+  if (absl::Status status =
+          file.WriteAt(0, FormatNpyHeader(item_bytes_, shape, header_.size()));
+      !status.ok())
+    return status;
+  return file.Truncate(header_.size() + ElementCount(shape) * item_bytes_);
 }
 
 absl::Status WriteNpy(OutputFile& file, Indices shape, const float* source,

@@ -62,6 +62,31 @@ class NpyReader {
 // Open and ReadAll in one call.
 absl::StatusOr<Array> ReadNpy(std::string_view path);
 
+// Writes a float32 or float64 array in C order, a box at a time. The boxes may
+// come in any order, and from several processes.
+class NpyWriter {
+ public:
+  NpyWriter(Indices shape, int item_bytes);
+
+  absl::Status WriteHeader(OutputFile& file) const;
+  // Values are converted to the file's type.
+  absl::Status WriteBox(OutputFile& file, const Box& box, const float* source,
+                        Indices strides) const;
+  absl::Status WriteBox(OutputFile& file, const Box& box, const double* source,
+                        Indices strides) const;
+  // Keeps only the first `rows` along the first axis.
+  absl::Status Shorten(OutputFile& file, int64_t rows) const;
+
+ private:
+  template <typename Stored, typename T>
+  absl::Status Write(OutputFile& file, const Box& box, const T* source,
+                     Indices strides) const;
+
+  std::vector<int64_t> shape_;
+  int item_bytes_;
+  std::string header_;
+};
+
 // Writes float32 or float64 in C order. The caller commits `file`.
 absl::Status WriteNpy(OutputFile& file, Indices shape, const float* source,
                       Indices strides);

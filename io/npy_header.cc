@@ -150,12 +150,14 @@ absl::StatusOr<NpyHeader> ParseNpyHeader(std::string_view bytes) {
   return header;
 }
 
-std::string FormatNpyHeader(int item_bytes, Indices shape) {
+std::string FormatNpyHeader(int item_bytes, Indices shape,
+                            int64_t least_bytes) {
   constexpr int kAlignment = 64;
   std::string header = absl::StrCat(
       kMagic, std::string_view("\1\0\0\0", 4), "{'descr': '<f", item_bytes,
       "', 'fortran_order': False, 'shape': ", ShapeText(shape), ", }");
   header.resize((header.size() / kAlignment + 1) * kAlignment, ' ');
+  if (header.size() < least_bytes) header.resize(least_bytes, ' ');
   header.back() = '\n';
   const int64_t length_offset = kMagic.size() + kVersionBytes;
   const uint16_t length = header.size() - length_offset - sizeof(uint16_t);

@@ -28,8 +28,10 @@ struct NpyHeader {
 // leaves naming the file to the caller.
 absl::StatusOr<NpyHeader> ParseNpyHeader(std::string_view bytes);
 
-// The header of a little-endian floating-point array in C order.
-std::string FormatNpyHeader(int item_bytes, Indices shape);
+// The header of a little-endian floating-point array in C order. It is padded
+// to `least_bytes`, so that it can replace a longer one.
+std::string FormatNpyHeader(int item_bytes, Indices shape,
+                            int64_t least_bytes = 0);
 
 }  // namespace lamina::io
 

@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -43,6 +46,10 @@ absl::Status SystemError(std::string_view path, int error) {
     case ENOENT:
     case ENOTDIR:
       return Refusal(path, "its folder does not exist; create that first");
+    case ESPIPE:
+      return Refusal(path,
+                     "it is a pipe, and its parts are not written in order; "
+                     "name a file");
     case EACCES:
     case ELOOP:
     case ENAMETOOLONG:
@@ -71,6 +78,39 @@ fs::path TemporaryNameBeside(const fs::path& target) {
          absl::StrCat(".lamina-", absl::Hex(random()), absl::Hex(random()));
 }
 
+// A temporary file's name, listed where a signal handler can find it.
+class Temporary {
+ public:
+  static constexpr int kMostListed = 256;
+  static inline std::array<std::atomic<const char*>, kMostListed> listed = {};
+
+  Temporary() = default;
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+
+  bool empty() const { return name_.empty(); }
+  const char* c_str() const { return name_.c_str(); }
+
+  void Set(std::string name) {
+    name_ = std::move(name);
+    Exchange(nullptr, c_str());
+  }
+  void Clear() {
+    Exchange(c_str(), nullptr);
+    name_.clear();
+  }
+
+ private:
+  static void Exchange(const char* from, const char* to) {
+    for (std::atomic<const char*>& entry : listed) {
+      const char* expected = from;
+      if (entry.compare_exchange_strong(expected, to)) return;
+    }
+  }
+
+  std::string name_;
+};
+
 }  // namespace
 
 struct OutputFile::State {
@@ -81,7 +121,7 @@ struct OutputFile::State {
   void Discard() {
     file.Close();
     if (!temporary.empty()) unlink(temporary.c_str());
-    temporary.clear();
+    temporary.Clear();
   }
 
   absl::Status Fail(int error) {
@@ -93,25 +133,25 @@ struct OutputFile::State {
   // Creates a named temporary file, unless a file is open already.
   absl::Status EnsureOpen() {
     if (!status.ok() || file.is_open()) return status;
-    fs::path name = TemporaryNameBeside(target);
-    file = FileDescriptor(open(
-        name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode));
-    if (!file.is_open()) return Fail(errno);
-    temporary = std::move(name);
-    return status;
+    temporary.Set(TemporaryNameBeside(target));
+    file = FileDescriptor(open(temporary.c_str(),
+                               O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                               kNewFileMode));
+    return file.is_open() ? status : Fail(errno);
   }
 
   // An unnamed file cannot replace another directly.
   bool EnsureNamed() {
     if (!temporary.empty()) return true;
-    temporary = TemporaryNameBeside(target);
+    temporary.Set(TemporaryNameBeside(target));
     return linkat(AT_FDCWD, absl::StrCat("/proc/self/fd/", file.get()).c_str(),
                   AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) == 0;
   }
 
   std::string path;
   fs::path target;     // Empty for a device or a pipe.
-  fs::path temporary;  // Empty while the file has no name.
+  Temporary temporary;  // Empty while the file has no name.
+  int64_t appended = 0;
   std::optional<mode_t> replaced_mode;
   FileDescriptor file;
   absl::Status status;
@@ -167,14 +207,59 @@ bool OutputFile::CollidesWith(const OutputFile& other) const {
 }
 
 absl::Status OutputFile::Write(std::string_view bytes) {
-  if (absl::Status status = state_->EnsureOpen(); !status.ok()) return status;
+  return WriteAt(state_->appended, bytes);
+}
+
+absl::Status OutputFile::WriteAt(int64_t offset, std::string_view bytes) {
+  State& state = *state_;
+  if (absl::Status status = state.EnsureOpen(); !status.ok()) return status;
+  const bool appends = offset == state.appended;
   while (!bytes.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(
-        write(state_->file.get(), bytes.data(), bytes.size()));
-    if (written < 0) return state_->Fail(errno);
+        appends ? write(state.file.get(), bytes.data(), bytes.size())
+                : pwrite(state.file.get(), bytes.data(), bytes.size(), offset));
+    if (written < 0) return state.Fail(errno);
     bytes.remove_prefix(written);
+    offset += written;
+    if (appends) state.appended = offset;
   }
   return absl::OkStatus();
+}
+
+absl::Status OutputFile::Truncate(int64_t bytes) {
+  State& state = *state_;
+  if (!state.EnsureOpen().ok() || state.is_direct()) return state.status;
+  return ftruncate(state.file.get(), bytes) == 0 ? state.status
+                                                 : state.Fail(errno);
+}
+
+absl::StatusOr<std::string> OutputFile::Share() {
+  State& state = *state_;
+  if (state.is_direct()) return state.path;
+  if (absl::Status status = state.EnsureOpen(); !status.ok()) return status;
+  if (!state.EnsureNamed()) return state.Fail(errno);
+  return state.temporary.c_str();
+}
+
+absl::StatusOr<OutputFile> OutputFile::Join(std::string_view path,
+                                            const std::string& shared) {
+  auto state = std::make_unique<State>();
+  state->path = path;
+  state->file = FileDescriptor(open(shared.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!state->file.is_open()) {
+    return errno == ENOENT ? Refusal(path,
+                                     "its folder is not the same for every "
+                                     "process; write to a shared file system")
+                           : SystemError(path, errno);
+  }
+  if (shared != path) state->temporary.Set(shared);
+  return OutputFile(std::move(state));
+}
+
+void RemoveUnfinishedFiles() {
+  for (const std::atomic<const char*>& entry : Temporary::listed) {
+    if (const char* name = entry.load()) unlink(name);
+  }
 }
 
 absl::Status OutputFile::Commit() {
@@ -188,7 +273,7 @@ absl::Status OutputFile::Commit() {
           : state.EnsureNamed() && state.file.Close() &&
                 rename(state.temporary.c_str(), state.target.c_str()) == 0;
   if (!in_place) return state.Fail(errno);
-  state.temporary.clear();
+  state.temporary.Clear();
   state.status = absl::FailedPreconditionError(
       absl::StrCat("'", state.path, "' is already committed"));
   return absl::OkStatus();

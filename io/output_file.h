@@ -1,6 +1,7 @@
 #ifndef LAMINA_IO_OUTPUT_FILE_H_
 #define LAMINA_IO_OUTPUT_FILE_H_
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,8 +15,8 @@ namespace lamina::io {
 // learn early that it cannot be written; then Write, and Commit.
 //
 // Until Commit an existing file keeps its contents, and an output that is
-// dropped leaves nothing behind. Nor does a killed process, except in the
-// middle of writing to a file system with no unnamed files, such as NFS.
+// dropped leaves nothing behind. Nor does a killed process, unless the file is
+// shared or on a file system with no unnamed files, such as NFS.
 //
 // A symbolic link is followed, and a replaced file keeps its permissions.
 // Devices and pipes, such as /dev/null, are written directly.
@@ -38,6 +39,19 @@ class OutputFile {
   // every later Write and Commit fails too.
   absl::Status Write(std::string_view bytes);
 
+  // Like Write, at any place. A pipe takes only what follows its last bytes.
+  absl::Status WriteAt(int64_t offset, std::string_view bytes);
+
+  // Cuts the file to `bytes`. Devices and pipes are left as they are.
+  absl::Status Truncate(int64_t bytes);
+
+  // A path at which other processes can Join the unfinished file.
+  absl::StatusOr<std::string> Share();
+  // Writes into another process's shared file. Commit only flushes it, and
+  // dropping it uncommitted removes it.
+  static absl::StatusOr<OutputFile> Join(std::string_view path,
+                                         const std::string& shared);
+
   // Puts the file in place. Nothing may be written afterwards.
   absl::Status Commit();
 
@@ -47,6 +61,9 @@ class OutputFile {
 
   std::unique_ptr<State> state_;
 };
+
+// Removes every unfinished file that has a name. A signal handler may call it.
+void RemoveUnfinishedFiles();
 
 // Open, Write and Commit in one call.
 absl::Status WriteFile(std::string_view path, std::string_view bytes);
