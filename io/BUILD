@@ -99,6 +99,8 @@ cc_library(
         ":draw",
         ":npy",
         ":png",
+        "//io/picture:options",
+        "//io/picture:parts",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
