@@ -3,6 +3,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 package(default_visibility = [
     "//api:__subpackages__",
     "//driver:__subpackages__",
+    "//io:__subpackages__",
     "//python:__subpackages__",
     "//tests:__subpackages__",
 ])
@@ -80,29 +81,25 @@ cc_library(
 )
 
 cc_library(
-    name = "draw",
-    srcs = ["draw.cc"],
-    hdrs = ["draw.h"],
-    visibility = ["//visibility:private"],
-    deps = [
-        ":png",
-        "@abseil-cpp//absl/types:span",
-    ],
-)
-
-cc_library(
     name = "plot",
     srcs = ["plot.cc"],
     hdrs = ["plot.h"],
     deps = [
         ":array",
-        ":draw",
         ":npy",
         ":png",
+        "//io/picture:color_map",
+        "//io/picture:coordinates",
+        "//io/picture:figure",
+        "//io/picture:line",
+        "//io/picture:numbers",
         "//io/picture:options",
+        "//io/picture:palette",
         "//io/picture:parts",
+        "//io/picture:view",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/types:span",
     ],
 )

@@ -26,6 +26,7 @@ def _flags() -> list[str]:
         library,
         library / triple,
         ENVIRONMENT / "include",
+        ENVIRONMENT / "include/freetype2",
         ENVIRONMENT / "targets/x86_64-linux/include",
         *_GENERATED,
     ]
