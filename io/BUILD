@@ -22,7 +22,7 @@ cc_library(
 cc_library(
     name = "file_descriptor",
     hdrs = ["file_descriptor.h"],
-    visibility = ["//visibility:private"],
+    visibility = ["//io/segy:__pkg__"],
 )
 
 cc_library(
@@ -64,6 +64,17 @@ cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "resample",
+    srcs = ["resample.cc"],
+    hdrs = ["resample.h"],
+    copts = ["-O3"],
+    deps = [
+        ":array",
+        "@abseil-cpp//absl/log:check",
     ],
 )
 

@@ -1,5 +1,10 @@
 load("@rules_cc//cc:defs.bzl", "cc_test")
 
+exports_files(
+    ["scratch_folder.h"],
+    visibility = ["//tests/io/segy:__pkg__"],
+)
+
 cc_test(
     name = "io_test",
     size = "small",

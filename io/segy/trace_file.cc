@@ -1,0 +1,308 @@
+#include "io/segy/trace_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "io/array.h"
+#include "io/file_descriptor.h"
+#include "io/segy/fields.h"
+#include "io/segy/samples.h"
+#include "io/segy/text_header.h"
+
+namespace lamina::io::segy {
+namespace {
+
+// Small enough to stay in a core's cache between reading and converting.
+constexpr int64_t kBatchBytes = 1 << 18;
+// Copying this many unwanted bytes is cheaper than another system call.
+constexpr int64_t kCheapBytes = 2048;
+
+constexpr std::string_view kCopyAgain = "; copy or export it again";
+
+std::string SystemReason(int error) {
+  return error == ENOENT ? "there is no such file; check the path"
+                         : std::generic_category().message(error);
+}
+
+}  // namespace
+
+absl::Status TraceFile::Refusal(std::string_view reason) const {
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot read '", path_, "': ", reason));
+}
+
+absl::StatusOr<TraceFile> TraceFile::Open(std::string_view path) {
+  TraceFile file;
+  file.path_ = path;
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  file.file_ = FileDescriptor(
+      open(file.path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat info{};
+  if (!file.file_.is_open() || fstat(file.file_.get(), &info) != 0) {
+    return file.Refusal(SystemReason(errno));
+  }
+  if (S_ISDIR(info.st_mode)) {
+    return file.Refusal("it is a folder; name a SEG-Y file");
+  }
+  if (!S_ISREG(info.st_mode)) {
+    return file.Refusal("it is a pipe or a device; name a SEG-Y file");
+  }
+  if (info.st_size == 0) {
+    return file.Refusal(absl::StrCat("it is empty", kCopyAgain));
+  }
+  if (info.st_size < kFileHeaderBytes) {
+    return file.Refusal(absl::StrCat(
+        "it is truncated or not SEG-Y: it has ", info.st_size,
+        " bytes, and the headers alone take ", kFileHeaderBytes, kCopyAgain));
+  }
+  file.end_byte_ = info.st_size;
+
+  char header[kFileHeaderBytes];
+  absl::Status status = file.ReadAt(0, kFileHeaderBytes, header);
+  if (status.ok()) status = file.FindFormat(header);
+  if (status.ok()) status = file.SkipExtendedText(header);
+  if (status.ok()) status = file.ApplyRevision2(header);
+  if (status.ok()) status = file.FindSamples();
+  if (status.ok()) status = file.CountTraces();
+  if (!status.ok()) return status;
+  return file;
+}
+
+absl::Status TraceFile::FindFormat(const char* header) {
+  // Few files carry a byte-order mark, but every format code is below 256.
+  if (Get(header, file_header::kFormat, order_) > 255) {
+    order_ = std::endian::little;
+  }
+  format_ = Get(header, file_header::kFormat, order_);
+  if (format_ == 0 || format_ > 255) {
+    return Refusal(
+        "it is not SEG-Y: bytes 3225-3226 hold no sample format; export it as "
+        "SEG-Y with its file headers, or give it its own extension");
+  }
+  sample_bytes_ = SampleBytes(format_);
+  if (sample_bytes_ == 0) {
+    return Refusal(absl::StrCat(
+        "its sample format, ", format_, " in bytes 3225-3226, is ",
+        format_ == 4 ? "the obsolete fixed point with gain" : "unknown",
+        "; export it with IEEE or IBM floats"));
+  }
+  samples_ = Get(header, file_header::kSamples, order_);
+  microseconds_ = Get(header, file_header::kInterval, order_);
+  return absl::OkStatus();
+}
+
+absl::Status TraceFile::SkipExtendedText(const char* header) {
+  const int count = Get(header, file_header::kExtendedTexts, order_);
+  if (count == 0 || count < -1) return absl::OkStatus();
+  // Revision 0 leaves the count's bytes unassigned, yet segyio uses them in
+  // files of that revision. So the count holds if text does follow.
+  absl::StatusOr<std::string> block = ReadUpTo(first_byte_, kTextBytes);
+  if (!block.ok() || !IsText(*block)) return block.status();
+  if (count > 0) {
+    first_byte_ += count * kTextBytes;
+    return absl::OkStatus();
+  }
+  while (block.ok() && block->size() == kTextBytes && IsText(*block)) {
+    first_byte_ += kTextBytes;
+    if (EndsText(*block)) return absl::OkStatus();
+    block = ReadUpTo(first_byte_, kTextBytes);
+  }
+  if (!block.ok()) return block.status();
+  return Refusal(
+      "its extended text headers have no ((SEG: EndText)) stanza to end them; "
+      "put their number in bytes 3505-3506");
+}
+
+absl::Status TraceFile::ApplyRevision2(const char* header) {
+  int major = Get(header, file_header::kMajorRevision, order_);
+  int minor = Get(header, file_header::kMinorRevision, order_);
+  // Some writers swap the pair, as revision 1's one 16-bit number.
+  if (order_ == std::endian::little && major < minor) std::swap(major, minor);
+  if (major != 2) return absl::OkStatus();
+
+  const int64_t samples = Get(header, file_header::kExtendedSamples, order_);
+  if (samples > 0) samples_ = samples;
+  const double interval = Get(header, file_header::kExtendedInterval, order_);
+  if (std::isnormal(interval) && interval > 0) microseconds_ = interval;
+  header_bytes_ +=
+      kTraceHeaderBytes *
+      (minor == 0
+           ? Get(header, file_header::kExtraTraceHeaders, order_)
+           : Get(header, file_header::kExtraTraceHeadersSince21, order_));
+  const int64_t offset = Get(header, file_header::kFirstTraceOffset, order_);
+  if (offset >= kFileHeaderBytes) first_byte_ = offset;
+
+  traces_ = Get(header, file_header::kTraces, order_);
+  const int64_t trailers = Get(header, file_header::kTrailers, order_);
+  if (trailers < 0 && traces_ <= 0) {
+    return Refusal(
+        "it gives neither the number of its traces nor that of the trailers "
+        "after them; put the first in bytes 3513-3520");
+  }
+  if (trailers > 0) end_byte_ -= trailers * kTextBytes;
+  return absl::OkStatus();
+}
+
+absl::Status TraceFile::FindSamples() {
+  if (end_byte_ == first_byte_) {
+    return Refusal(absl::StrCat("it has headers but no traces", kCopyAgain));
+  }
+  if (first_byte_ > end_byte_ - kTraceHeaderBytes) {
+    return Refusal(absl::StrCat(
+        "it is truncated: it ends before its first trace's samples",
+        kCopyAgain));
+  }
+  char header[kTraceHeaderBytes];
+  absl::Status status = ReadAt(first_byte_, kTraceHeaderBytes, header);
+  if (!status.ok()) return status;
+  stated_samples_ = Get(header, trace_header::kSamples, order_);
+  if (microseconds_ == 0) {
+    microseconds_ = Get(header, trace_header::kInterval, order_);
+  }
+
+  if (samples_ == 0) samples_ = stated_samples_;
+  if (samples_ == 0) {
+    return Refusal(
+        "neither its file header nor its first trace gives the number of "
+        "samples; put it in bytes 3221-3222");
+  }
+  // Where the two counts differ, the file header's holds if it leads to the end
+  // of the file or to another header like the first.
+  if (stated_samples_ == 0 || stated_samples_ == samples_ ||
+      samples_ > UINT16_MAX || StartOf(1) == end_byte_) {
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<std::string> next =
+      ReadUpTo(StartOf(1), kTraceHeaderBytes);
+  if (!next.ok()) return next.status();
+  if (next->size() < kTraceHeaderBytes ||
+      Get(next->data(), trace_header::kSamples, order_) != stated_samples_) {
+    samples_ = stated_samples_;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TraceFile::CountTraces() {
+  const int64_t whole = (end_byte_ - first_byte_) / trace_bytes();
+  const int64_t rest = (end_byte_ - first_byte_) % trace_bytes();
+  if (traces_ <= 0) traces_ = whole + (rest > 0);
+  if (traces_ <= whole) return CheckLengthOf(traces_ - 1);
+
+  // The first trace of another length still starts where it should.
+  for (int64_t trace = 0; trace < whole + (rest >= kTraceHeaderBytes);
+       ++trace) {
+    if (absl::Status status = CheckLengthOf(trace); !status.ok()) return status;
+  }
+  return Refusal(absl::StrCat(
+      "it is truncated",
+      stated_samples_ == 0 ? ", or its traces differ in length" : "",
+      ": trace ", whole + 1, " has ", rest, " of the ", trace_bytes(),
+      " bytes that its header and ", samples_, " samples take", kCopyAgain));
+}
+
+absl::Status TraceFile::ReadAt(int64_t offset, int64_t bytes,
+                               char* destination) const {
+  for (int64_t done = 0; done < bytes;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pread(file_.get(), destination + done, bytes - done, offset + done));
+    if (count < 0) return Refusal(SystemReason(errno));
+    if (count == 0) {
+      return Refusal(
+          "it was truncated while it was being read; run again once it is "
+          "complete");
+    }
+    done += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> TraceFile::ReadUpTo(int64_t offset,
+                                                int64_t bytes) const {
+  std::string text(std::clamp<int64_t>(end_byte_ - offset, 0, bytes), '\0');
+  const absl::Status status = ReadAt(offset, text.size(), text.data());
+  if (!status.ok()) return status;
+  return text;
+}
+
+absl::Status TraceFile::CheckLength(int64_t trace, const char* header) const {
+  const int64_t count = Get(header, trace_header::kSamples, order_);
+  if (count == 0 || count == samples_ || count == stated_samples_) {
+    return absl::OkStatus();
+  }
+  return Refusal(
+      absl::StrCat("its traces differ in length: the header of trace ",
+                   trace + 1, " gives ", count, " samples, not ", samples_,
+                   "; export it with traces of one length"));
+}
+
+absl::Status TraceFile::CheckLengthOf(int64_t trace) const {
+  char header[kTraceHeaderBytes];
+  const absl::Status status = ReadAt(StartOf(trace), kTraceHeaderBytes, header);
+  return status.ok() ? CheckLength(trace, header) : status;
+}
+
+int64_t TraceFile::BatchSize(int64_t bytes) const {
+  // At least enough to fill a cache line with one sample from each.
+  return std::max<int64_t>(
+      16, kBatchBytes / std::min(bytes + kCheapBytes, trace_bytes()));
+}
+
+absl::Status TraceFile::Fetch(Indices traces, int64_t begin, int64_t end,
+                              Parts& parts) const {
+  // Whole traces can share a call, and a header lets the length be checked.
+  const bool whole = trace_bytes() - (end - begin) <= kCheapBytes;
+  const int64_t first = begin <= kCheapBytes ? 0 : begin;
+  const int64_t pitch = whole ? trace_bytes() : end - first;
+  parts.pitch_ = pitch;
+  parts.skipped_ = begin - first;
+  parts.buffer_.resize(std::max(parts.buffer_.size(), traces.size() * pitch));
+  char* buffer = parts.buffer_.data();
+
+  absl::Status status;
+  for (int64_t i = 0, run = 0; i < traces.size() && status.ok(); i += run) {
+    run = 1;
+    while (whole && i + run < traces.size() &&
+           traces[i + run] == traces[i] + run) {
+      ++run;
+    }
+    status =
+        ReadAt(StartOf(traces[i]) + first, run * pitch, buffer + i * pitch);
+  }
+  for (int64_t i = 0; first == 0 && i < traces.size() && status.ok(); ++i) {
+    status = CheckLength(traces[i], buffer + i * pitch);
+  }
+  return status;
+}
+
+absl::Status TraceFile::ForEachHeader(
+    absl::FunctionRef<void(const char* header)> visit) const {
+  Parts parts;
+  std::vector<int64_t> batch;
+  for (int64_t done = 0; done < traces_; done += batch.size()) {
+    batch.resize(std::min(BatchSize(kTraceHeaderBytes), traces_ - done));
+    std::iota(batch.begin(), batch.end(), done);
+    const absl::Status status = Fetch(batch, 0, kTraceHeaderBytes, parts);
+    if (!status.ok()) return status;
+    for (int64_t i = 0; i < batch.size(); ++i) visit(parts[i]);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lamina::io::segy

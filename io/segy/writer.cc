@@ -1,0 +1,240 @@
+#include "io/segy/writer.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "io/array.h"
+#include "io/output_file.h"
+#include "io/segy/fields.h"
+#include "io/segy/layout.h"
+#include "io/segy/samples.h"
+#include "io/segy/text_header.h"
+
+namespace lamina::io {
+namespace {
+
+using segy::kTraceHeaderBytes;
+using segy::Set;
+namespace fields = segy::trace_header;
+
+constexpr int64_t kBatchBytes = 1 << 18;
+constexpr int64_t kSampleBytes = sizeof(float);
+
+int32_t Rounded(double value) {
+  return std::lround(std::clamp<double>(value, -INT32_MAX, INT32_MAX));
+}
+
+// A negative scalar divides.
+int16_t Scalar(int scale) { return scale == 1 ? 1 : -scale; }
+
+std::string Numbers(const std::vector<double>& values) {
+  return absl::StrJoin(values, ", ", [](std::string* out, double value) {
+    absl::StrAppendFormat(out, "%.12g", value);
+  });
+}
+
+std::vector<std::string> Description(const SegyLayout& layout) {
+  std::vector<std::string> lines = {
+      "Written by Lamina. Samples are big-endian IEEE floats.",
+      absl::StrCat("Shape: ", ShapeText(layout.shape)),
+      "Bytes: inline 189, crossline 193, CDP X 181, CDP Y 185, their scalar "
+      "71"};
+  if (!layout.spacing.empty()) {
+    lines.push_back(absl::StrCat("Spacing: ", Numbers(layout.spacing)));
+    lines.push_back(absl::StrCat("Origin: ", Numbers(layout.origin)));
+    lines.emplace_back(
+        "The sample interval is the depth step times 1000, or 0 if that does "
+        "not fit.");
+  } else if (layout.interval_seconds != 0) {
+    lines.push_back(
+        absl::StrCat("Sample interval: ", layout.interval_seconds, " s"));
+    lines.emplace_back(
+        "Receiver: X 81, Y 85, elevation 41. Source: X 73, Y 77, depth 49.");
+  }
+  // Last, so that a long one displaces nothing.
+  lines.insert(lines.end(), {" ", layout.title});
+  return lines;
+}
+
+}  // namespace
+
+SegyWriter::SegyWriter(SegyLayout layout)
+    : layout_(std::move(layout)),
+      scales_(segy::ChooseScales(layout_)),
+      interval_(segy::IntervalField(layout_)),
+      crosslines_(layout_.shape.size() == 1 ? 1 : layout_.shape.end()[-2]),
+      along_x_(
+          layout_.source &&
+          std::ranges::all_of(layout_.receivers, [&](const auto& receiver) {
+            return receiver[1] == (*layout_.source)[1];
+          })) {}
+
+absl::Status SegyWriter::WriteHeader(OutputFile& file) const {
+  namespace binary = segy::file_header;
+  constexpr int kAsRecorded = 1, kStacked = 4, kMetres = 1;
+  const bool model = !layout_.spacing.empty();
+  std::string bytes = segy::FormatTextHeader(Description(layout_));
+  bytes.resize(segy::kFileHeaderBytes);
+  char* header = bytes.data();
+  Set(header, binary::kTracesPerEnsemble,
+      model ? 1 : (crosslines_ <= INT16_MAX ? crosslines_ : 0));
+  Set(header, binary::kInterval, interval_);
+  Set(header, binary::kSamples, layout_.shape.back());
+  Set(header, binary::kFormat, segy::kIeeeFloatFormat);
+  Set(header, binary::kFold, 1);
+  Set(header, binary::kSorting, model ? kStacked : kAsRecorded);
+  Set(header, binary::kMeasurementSystem, kMetres);
+  Set(header, binary::kMajorRevision, 1);
+  Set(header, binary::kFixedLength, 1);
+  return file.WriteAt(0, bytes);
+}
+
+void SegyWriter::FillTraceHeader(int64_t trace, char* header) const {
+  constexpr int kSeismicData = 1, kLength = 1;
+  const int64_t line = trace / crosslines_, crossline = trace % crosslines_;
+  std::fill_n(header, kTraceHeaderBytes, 0);
+  Set(header, fields::kNumberInLine, crossline + 1);
+  Set(header, fields::kNumberInFile, trace + 1);
+  Set(header, fields::kFieldRecord, line + 1);
+  Set(header, fields::kNumberInRecord, crossline + 1);
+  Set(header, fields::kEnsemble, trace + 1);
+  Set(header, fields::kIdentification, kSeismicData);
+  Set(header, fields::kElevationScalar, Scalar(scales_.vertical));
+  Set(header, fields::kCoordinateScalar, Scalar(scales_.horizontal));
+  Set(header, fields::kCoordinateUnits, kLength);
+  Set(header, fields::kSamples, layout_.shape.back());
+  Set(header, fields::kInterval, interval_);
+  // In gathers too: segyio's default mode refuses a file without them.
+  Set(header, fields::kInline, line + 1);
+  Set(header, fields::kCrossline, crossline + 1);
+  if (layout_.spacing.empty()) {
+    FillGatherPositions(trace, header);
+  } else {
+    FillModelPosition(line, crossline, header);
+  }
+}
+
+void SegyWriter::FillModelPosition(int64_t line, int64_t crossline,
+                                   char* header) const {
+  const auto at = [&](int axis, int64_t index) {
+    return Rounded((layout_.origin[axis] + index * layout_.spacing[axis]) *
+                   scales_.horizontal);
+  };
+  if (layout_.shape.size() == 2) Set(header, fields::kCdpX, at(0, crossline));
+  if (layout_.shape.size() == 3) {
+    Set(header, fields::kCdpX, at(0, line));
+    Set(header, fields::kCdpY, at(1, crossline));
+  }
+  // Depth stands in for milliseconds here, as it does in the interval.
+  const double top = layout_.origin.back();
+  if (std::abs(top) <= INT16_MAX) Set(header, fields::kDelay, Rounded(top));
+}
+
+void SegyWriter::FillGatherPositions(int64_t trace, char* header) const {
+  const double scale = scales_.horizontal;
+  if (layout_.source) {
+    const auto& [x, y, depth] = *layout_.source;
+    Set(header, fields::kSourceX, Rounded(x * scale));
+    Set(header, fields::kSourceY, Rounded(y * scale));
+    Set(header, fields::kSourceDepth, Rounded(depth * scales_.vertical));
+  }
+  if (layout_.receivers.empty()) return;
+  const auto& [x, y, depth] = layout_.receivers[trace];
+  Set(header, fields::kGroupX, Rounded(x * scale));
+  Set(header, fields::kGroupY, Rounded(y * scale));
+  Set(header, fields::kGroupElevation, Rounded(-depth * scales_.vertical));
+
+  const std::array<double, 3> source =
+      layout_.source.value_or(layout_.receivers[trace]);
+  const double dx = x - source[0], dy = y - source[1];
+  Set(header, fields::kOffset, Rounded(along_x_ ? dx : std::hypot(dx, dy)));
+  Set(header, fields::kCdpX, Rounded((x - dx / 2) * scale));
+  Set(header, fields::kCdpY, Rounded((y - dy / 2) * scale));
+}
+
+template <typename T>
+absl::Status SegyWriter::Write(OutputFile& file, const Box& box,
+                               const T* source, Indices strides) const {
+  const Indices shape = layout_.shape;
+  CHECK(strides.size() == shape.size() && box.first.size() == shape.size() &&
+        box.shape.size() == shape.size());
+  if (ElementCount(box.shape) == 0) return absl::OkStatus();
+  const int64_t first = box.first.back(), length = box.shape.back();
+  const int64_t stride = strides.back();
+  const int64_t block = stride == 1 ? length : segy::kStridedSamples;
+  const int64_t trace_bytes = kTraceHeaderBytes + shape.back() * kSampleBytes;
+  // Each trace gets `pitch` bytes, from its byte `start` on.
+  const int64_t header_bytes = first == 0 ? kTraceHeaderBytes : 0;
+  const int64_t start = kTraceHeaderBytes - header_bytes + first * kSampleBytes;
+  const int64_t pitch = header_bytes + length * kSampleBytes;
+  // At least enough to use a whole cache line of a source with a slow last
+  // axis.
+  const int64_t batch_size = std::max<int64_t>(16, kBatchBytes / pitch);
+
+  std::vector<int64_t> traces;
+  std::vector<const T*> rows;
+  std::string buffer;
+  absl::Status status;
+  const auto flush = [&] {
+    const int64_t count = traces.size();
+    buffer.resize(count * pitch);
+    for (int64_t i = 0; header_bytes > 0 && i < count; ++i) {
+      FillTraceHeader(traces[i], &buffer[i * pitch]);
+    }
+    for (int64_t sample = 0; sample < length; sample += block) {
+      for (int64_t i = 0; i < count; ++i) {
+        segy::Encode(rows[i] + sample * stride, stride,
+                     std::min(block, length - sample),
+                     &buffer[i * pitch + header_bytes + sample * kSampleBytes]);
+      }
+    }
+    for (int64_t i = 0, run = 0; i < count && status.ok(); i += run) {
+      run = 1;
+      while (pitch == trace_bytes && i + run < count &&
+             traces[i + run] == traces[i] + run) {
+        ++run;
+      }
+      status =
+          file.WriteAt(segy::kFileHeaderBytes + traces[i] * trace_bytes + start,
+                       std::string_view(buffer).substr(i * pitch, run * pitch));
+    }
+    traces.clear();
+    rows.clear();
+  };
+
+  std::vector<int64_t> trace_strides =
+      DenseStrides(shape.first(shape.size() - 1));
+  trace_strides.push_back(0);
+  const int64_t first_trace = Offset(box.first, trace_strides);
+  ForEachRow(box.shape, [&](Indices position) {
+    traces.push_back(first_trace + Offset(position, trace_strides));
+    rows.push_back(source + Offset(position, strides));
+    if (traces.size() == batch_size) flush();
+    return status.ok();
+  });
+  flush();
+  return status;
+}
+
+absl::Status SegyWriter::WriteBox(OutputFile& file, const Box& box,
+                                  const float* source, Indices strides) const {
+  return Write(file, box, source, strides);
+}
+
+absl::Status SegyWriter::WriteBox(OutputFile& file, const Box& box,
+                                  const double* source, Indices strides) const {
+  return Write(file, box, source, strides);
+}
+
+}  // namespace lamina::io

@@ -1,0 +1,49 @@
+#ifndef LAMINA_IO_SEGY_WRITER_H_
+#define LAMINA_IO_SEGY_WRITER_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "io/array.h"
+#include "io/output_file.h"
+#include "io/segy/layout.h"  // IWYU pragma: export
+
+namespace lamina::io {
+
+// Writes revision 1 with big-endian IEEE floats, a box at a time. The boxes may
+// come in any order, and from several processes.
+class SegyWriter {
+ public:
+  // `layout` has passed CheckSegyLayout.
+  explicit SegyWriter(SegyLayout layout);
+
+  absl::Status WriteHeader(OutputFile& file) const;
+
+  // A trace's header is written with its first sample. Whole traces are written
+  // in order, so a whole array can go to a pipe.
+  absl::Status WriteBox(OutputFile& file, const Box& box, const float* source,
+                        Indices strides) const;
+  absl::Status WriteBox(OutputFile& file, const Box& box, const double* source,
+                        Indices strides) const;
+
+ private:
+  template <typename T>
+  absl::Status Write(OutputFile& file, const Box& box, const T* source,
+                     Indices strides) const;
+
+  void FillTraceHeader(int64_t trace, char* header) const;
+  void FillModelPosition(int64_t line, int64_t crossline, char* header) const;
+  void FillGatherPositions(int64_t trace, char* header) const;
+
+  SegyLayout layout_;
+  segy::Scales scales_;
+  int interval_;
+  // Traces in each inline. Anything but a cube is one inline.
+  int64_t crosslines_;
+  // Whether the source and receivers lie along x, so that offsets have signs.
+  bool along_x_;
+};
+
+}  // namespace lamina::io
+
+#endif  // LAMINA_IO_SEGY_WRITER_H_
