@@ -31,6 +31,11 @@ constexpr std::array<uint8_t, 95> kEbcdic = {
     0xA3, 0xA4, 0xA5, 0xA6, 0xA7, 0xA8, 0xA9, 0xC0, 0x4F, 0xD0, 0xA1};
 
 char ToEbcdic(char c) {
+  // Code pages disagree on these.
+  if (const size_t i = std::string_view("[]|!^").find(c);
+      i != std::string_view::npos) {
+    c = "()/.?"[i];
+  }
   return kEbcdic[(absl::ascii_isprint(c) ? c : '?') - ' '];
 }
 

@@ -11,7 +11,7 @@
 namespace lamina::io::segy {
 
 // A revision 1 header in EBCDIC. Long lines wrap, what does not fit is dropped,
-// and anything but printable ASCII becomes '?'.
+// and characters that some readers would garble are replaced.
 std::string FormatTextHeader(absl::Span<const std::string> lines);
 
 // Whether `block` is an extended header rather than the start of the traces.

@@ -133,11 +133,17 @@ absl::Status TraceFile::SkipExtendedText(const char* header) {
 absl::Status TraceFile::ApplyRevision2(const char* header) {
   int major = Get(header, file_header::kMajorRevision, order_);
   int minor = Get(header, file_header::kMinorRevision, order_);
-  // Some writers swap the pair, as revision 1's one 16-bit number.
-  if (order_ == std::endian::little && major < minor) std::swap(major, minor);
+  // segyio swaps the pair, as if it were revision 1's one 16-bit number.
+  const bool swapped = order_ == std::endian::little && major < minor;
+  if (swapped) std::swap(major, minor);
   if (major != 2) return absl::OkStatus();
 
-  const int64_t samples = Get(header, file_header::kExtendedSamples, order_);
+  int64_t samples = Get(header, file_header::kExtendedSamples, order_);
+  // It also leaves this count big-endian, with its low half in the short one.
+  const int64_t big =
+      Get(header, file_header::kExtendedSamples, std::endian::big);
+  if (swapped && big > UINT16_MAX && (big & UINT16_MAX) == samples_)
+    samples = big;
   if (samples > 0) samples_ = samples;
   const double interval = Get(header, file_header::kExtendedInterval, order_);
   if (std::isnormal(interval) && interval > 0) microseconds_ = interval;

@@ -38,6 +38,28 @@ int32_t Rounded(double value) {
 // A negative scalar divides.
 int16_t Scalar(int scale) { return scale == 1 ? 1 : -scale; }
 
+// Horizontal distances from the source. On a line along x they have signs.
+std::vector<int32_t> Offsets(const SegyLayout& layout) {
+  if (!layout.source) return {};
+  const bool along_x =
+      std::ranges::all_of(layout.receivers, [&](const auto& receiver) {
+        return receiver[1] == layout.receivers.front()[1];
+      });
+  std::vector<int32_t> offsets;
+  offsets.reserve(layout.receivers.size());
+  for (const auto& [x, y, depth] : layout.receivers) {
+    const double dx = x - (*layout.source)[0];
+    const double distance = std::hypot(dx, y - (*layout.source)[1]);
+    offsets.push_back(Rounded(along_x && dx < 0 ? -distance : distance));
+  }
+  return offsets;
+}
+
+bool AllDiffer(std::vector<int32_t> values) {
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) == values.end();
+}
+
 std::string Numbers(const std::vector<double>& values) {
   return absl::StrJoin(values, ", ", [](std::string* out, double value) {
     absl::StrAppendFormat(out, "%.12g", value);
@@ -74,11 +96,8 @@ SegyWriter::SegyWriter(SegyLayout layout)
       scales_(segy::ChooseScales(layout_)),
       interval_(segy::IntervalField(layout_)),
       crosslines_(layout_.shape.size() == 1 ? 1 : layout_.shape.end()[-2]),
-      along_x_(
-          layout_.source &&
-          std::ranges::all_of(layout_.receivers, [&](const auto& receiver) {
-            return receiver[1] == (*layout_.source)[1];
-          })) {}
+      offsets_(Offsets(layout_)),
+      offsets_differ_(!offsets_.empty() && AllDiffer(offsets_)) {}
 
 absl::Status SegyWriter::WriteHeader(OutputFile& file) const {
   namespace binary = segy::file_header;
@@ -115,9 +134,10 @@ void SegyWriter::FillTraceHeader(int64_t trace, char* header) const {
   Set(header, fields::kCoordinateUnits, kLength);
   Set(header, fields::kSamples, layout_.shape.back());
   Set(header, fields::kInterval, interval_);
-  // In gathers too: segyio's default mode refuses a file without them.
+  // By default segyio opens only cubes of inlines, crosslines and offsets. A
+  // gather is one if its traces differ in just one of those.
   Set(header, fields::kInline, line + 1);
-  Set(header, fields::kCrossline, crossline + 1);
+  Set(header, fields::kCrossline, offsets_differ_ ? 1 : crossline + 1);
   if (layout_.spacing.empty()) {
     FillGatherPositions(trace, header);
   } else {
@@ -157,10 +177,9 @@ void SegyWriter::FillGatherPositions(int64_t trace, char* header) const {
 
   const std::array<double, 3> source =
       layout_.source.value_or(layout_.receivers[trace]);
-  const double dx = x - source[0], dy = y - source[1];
-  Set(header, fields::kOffset, Rounded(along_x_ ? dx : std::hypot(dx, dy)));
-  Set(header, fields::kCdpX, Rounded((x - dx / 2) * scale));
-  Set(header, fields::kCdpY, Rounded((y - dy / 2) * scale));
+  Set(header, fields::kCdpX, Rounded((x + source[0]) / 2 * scale));
+  Set(header, fields::kCdpY, Rounded((y + source[1]) / 2 * scale));
+  if (layout_.source) Set(header, fields::kOffset, offsets_[trace]);
 }
 
 template <typename T>

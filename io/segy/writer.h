@@ -2,6 +2,7 @@
 #define LAMINA_IO_SEGY_WRITER_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "io/array.h"
@@ -40,8 +41,10 @@ class SegyWriter {
   int interval_;
   // Traces in each inline. Anything but a cube is one inline.
   int64_t crosslines_;
-  // Whether the source and receivers lie along x, so that offsets have signs.
-  bool along_x_;
+  // Of a gather's traces. Empty unless the source and receivers are known.
+  std::vector<int32_t> offsets_;
+  // Whether there are offsets, and no two are equal.
+  bool offsets_differ_;
 };
 
 }  // namespace lamina::io

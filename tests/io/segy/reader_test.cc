@@ -381,8 +381,8 @@ TEST_F(SegyReaderTest, ReadsOnlyTheBox) {
 
 TEST_F(SegyReaderTest, DamagedHeadersGiveValuesOrARefusal) {
   std::mt19937 random(3);
-  const std::array kBytes = {3221, 3225, 3269, 3273, 3505,
-                             3507, 3513, 3521, 3529, 3715};
+  constexpr std::array kBytes = {3221, 3225, 3269, 3273, 3505,
+                                 3507, 3513, 3521, 3529, 3715};
   int opened = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     SegyBytes file(5, 40);

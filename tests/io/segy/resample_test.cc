@@ -58,7 +58,7 @@ TEST(Resample, KeepsThePassBand) {
        {std::pair(1.0, 0.25), {1.0, 0.37}, {0.25, 1.0}, {0.73, 1.0}}) {
     for (int percent = 0; percent <= 80; percent += 4) {
       const Signal wave = Wave(0.5 * percent / 100);
-      EXPECT_LT(Error(wave, wave, from, to, 90 / from, 30), 1e-4)
+      EXPECT_LT(Error(wave, wave, from, to, 90 / from, 30.0), 1e-4)
           << from << " to " << to << " at " << percent;
     }
   }

@@ -148,6 +148,16 @@ TEST_F(SegyWriterTest, OffsetsHaveSignsOnlyOnALine) {
   EXPECT_EQ(Number(bytes, 3844 + 37, 4), 50);
 }
 
+TEST_F(SegyWriterTest, AGathersTracesDifferInOffsetOrElseInCrossline) {
+  SegyLayout layout{.shape = {2, 1},
+                    .interval_seconds = 0.001,
+                    .receivers = {{10, 0, 5}, {20, 0, 5}},
+                    .source = {{0, 0, 5}}};
+  EXPECT_EQ(Number(Write(layout), 3844 + 193, 4), 1);
+  layout.receivers[1] = {10, 0, 50};
+  EXPECT_EQ(Number(Write(layout), 3844 + 193, 4), 2);
+}
+
 TEST_F(SegyWriterTest, AModelsHeadersHoldItsGrid) {
   SegyLayout layout{
       .shape = {2, 3, 1}, .spacing = {10, 20, 12.5}, .origin = {100, -200, 50}};
