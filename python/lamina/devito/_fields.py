@@ -1,0 +1,182 @@
+"""Lamina's fields for one of Devito's functions.
+
+Lamina starts a new time level as a copy of the last. Devito's starts as whatever its slot or
+frame held, and that shows wherever no equation overwrites it. So a field here keeps as many
+levels as Devito has slots, and those cells are restored from the oldest at each step.
+"""
+
+from dataclasses import dataclass
+
+from lamina.devito import _boxes
+from lamina.devito._boxes import Box
+from lamina.devito._errors import unsupported
+from lamina.devito._expression import Read
+from lamina.devito._names import Names
+from lamina.devito._phases import Phase, reads_of
+from lamina.devito._statement import Assignment, Injection
+from lamina.devito._symbols import Dense, Time
+
+_MOST_LEVELS = 8
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output of the program, and its place in a function's data."""
+
+    variable: str
+    function: str
+    level: int | None  # From the first step for an input, and from the next for an output.
+    has_frames: bool = False
+    is_input: bool = True
+    is_output: bool = False
+
+
+class Fields:
+    """A function that does not vary in time, and the base of those that do."""
+
+    def __init__(self, dense: Dense, phase: Phase, extent: Box, names: Names) -> None:
+        self.function = dense.function.name
+        self.declared: dict[str, list[str]] = {}  # Each field's options.
+        self.ports: list[Port] = []
+        self.before: list[tuple[str, Box]] = []  # Statements, and where they run.
+        self.after: list[str] = []
+        self._dense = dense
+        self._phase = phase
+        self._extent = extent
+        self._names = names
+        self._name = names.take(self.function)
+        self._is_written = self.function in phase.written
+        self._declare()
+
+    def _declare(self) -> None:
+        axes = ", ".join("xyz"[axis] for axis in self._dense.axes)
+        is_profile = len(self._dense.axes) < len(self._extent)
+        self.declared[self._name] = [f"axes=({axes})"] if is_profile else []
+        self.ports.append(Port(self._name, self.function, None, is_output=self._is_written))
+
+    def read(self, access: Read) -> str:
+        return self._name
+
+    def write(self, access: Read) -> str:
+        """Called in the order of the statements, each after its own reads."""
+        return self._name
+
+
+class _Moving(Fields):
+    @property
+    def _newest(self) -> int:
+        levels = self._phase.written.get(self.function) or self._phase.read[self.function]
+        return max(levels, key=lambda level: level * self._phase.direction)
+
+    def _age(self, level: int | None) -> int:
+        return (self._newest - (level or 0)) * self._phase.direction
+
+    def _level(self, age: int) -> str:
+        words = (".forward", ".backward")[:: self._phase.direction]
+        return self._name + (words[1] * (age - 1) if age else words[0])
+
+    def _declare_levels(self, count: int, *, is_output: bool) -> None:
+        if count > _MOST_LEVELS:
+            raise unsupported(
+                f"'{self.function}', which keeps more than {_MOST_LEVELS} time levels"
+            )
+        self.declared[self._name] = [f"time_order={count}"]
+        for age in range(1, count + 1):
+            level = self._newest - age * self._phase.direction
+            self.ports.append(Port(self._level(age), self.function, level, is_output=is_output))
+        self._is_new = False
+
+    def _is_newest(self, access: Read) -> bool:
+        return access.name == self.function and self._age(access.level) == 0
+
+    def _stale(self) -> list[Box]:
+        """Where the newest level's old contents can be seen."""
+        stale, is_new = [self._extent], False
+        for statement in self._phase.statements:
+            is_read = any(self._is_newest(read) for read, _ in reads_of(statement))
+            if is_read and (is_new or isinstance(statement, Injection)):
+                break
+            if isinstance(statement, Assignment) and self._is_newest(statement.target):
+                is_new = True
+                if statement.period == self._dense.period:
+                    stale = [
+                        part for box in stale for part in _boxes.difference(box, statement.box)
+                    ]
+        return stale
+
+
+class _Ring(_Moving):
+    def _age(self, level: int | None) -> int:
+        return super()._age(level) % self._dense.slots
+
+    def _declare(self) -> None:
+        slots = self._dense.slots
+        self._declare_levels(slots, is_output=self._is_written)
+        if slots > 1:
+            self.before = [(f"{self._level(0)} = {self._level(slots)}", b) for b in self._stale()]
+
+    def read(self, access: Read) -> str:
+        return self._level(self._age(access.level) or (0 if self._is_new else self._dense.slots))
+
+    def write(self, access: Read) -> str:
+        age = self._age(access.level)
+        if age > 1:
+            raise unsupported(f"writes to levels of '{self.function}' that are {age} steps apart")
+        self._is_new |= age == 0
+        return self._level(age)
+
+
+class _WrittenFrames(_Moving):
+    """Frames cannot be read back, so a field carries the recent levels."""
+
+    def _declare(self) -> None:
+        if len(self._phase.written[self.function]) > 1:
+            raise unsupported(f"writes to several time levels of the saved '{self.function}'")
+        self._depth = max(map(self._age, self._phase.read.get(self.function, [self._newest])))
+        self._frames = self._name
+        stale = self._stale()
+        if self._depth:
+            self._declare_levels(self._depth, is_output=False)
+            self._frames = self._names.take(f"{self.function}_saved")
+            self.before = [(f"{self._level(0)} = {self._frames}", box) for box in stale]
+            self.after = [f"{self._frames} = {self._level(0)}"]
+        self.declared[self._frames] = [f"save={self._dense.period}"]
+        is_input = bool(stale) or self._is_read_first()
+        self.ports.append(Port(self._frames, self.function, self._newest, True, is_input, True))
+
+    def _is_read_first(self) -> bool:
+        for statement in self._phase.statements:
+            if any(self._is_newest(read) for read, _ in reads_of(statement)):
+                return True
+            if isinstance(statement, Assignment) and self._is_newest(statement.target):
+                break
+        return False
+
+    def read(self, access: Read) -> str:
+        age = self._age(access.level)
+        return self._level(age) if self._depth and (age or self._is_new) else self._frames
+
+    def write(self, access: Read) -> str:
+        self._is_new = True
+        return self.read(access)
+
+
+class _ReadFrames(Fields):
+    """Each level that is read is a field of its own, over the same data."""
+
+    def _declare(self) -> None:
+        self._fields = {}
+        for level in sorted(self._phase.read[self.function]):
+            wish = f"{self.function}_{'next' if level > 0 else 'last'}{abs(level)}"
+            name = self._fields[level] = self._names.take(wish) if level else self._name
+            self.declared[name] = [f"save={self._dense.period}"]
+            self.ports.append(Port(name, self.function, level, has_frames=True))
+
+    def read(self, access: Read) -> str:
+        return self._fields[access.level or 0]
+
+
+def fields_for(dense: Dense, phase: Phase, extent: Box, names: Names) -> Fields:
+    saved = _WrittenFrames if dense.function.name in phase.written else _ReadFrames
+    kind = {Time.NONE: Fields, Time.RING: _Ring, Time.FRAMES: saved}[dense.time]
+    return kind(dense, phase, extent, names)

@@ -1,0 +1,86 @@
+"""The counterpart of `devito.Operator`."""
+
+import time
+from typing import Any
+
+from devito.logger import info
+
+from lamina.devito import _options, _summary
+from lamina.devito._runner import Compiled
+from lamina.devito._translation import Translation
+
+
+class Operator:
+    """Runs Devito's equations on Lamina, in place on their functions' data.
+
+    Args:
+      expressions: `Eq`, `Inc`, injections and interpolations.
+      **keywords: Those of `devito.Operator`. The dict in `opt` also takes 'cire-mode' and
+        'gpu-flip-derivs'. `target` and `emulate` are those of `lamina.compile`.
+
+    Raises:
+      UnsupportedError: A construct has no exact translation.
+      ValueError: A mode is invalid.
+    """
+
+    def __init__(self, expressions: Any, **keywords: Any) -> None:
+        self._expressions = expressions
+        self._keywords = keywords
+        self._options = _options.parse(keywords)
+        self._build()
+
+    def _build(self) -> None:
+        self._translation = Translation(self._expressions, self._options)
+
+    @property
+    def name(self) -> str:
+        return self._options.name
+
+    @property
+    def backend(self) -> str:
+        """What runs it: "lamina", or after `install` perhaps "devito"."""
+        return "lamina"
+
+    def _compiled(self) -> list[Compiled]:
+        return [runner.latest for runner in self._translation.latest if runner.latest]
+
+    @property
+    def programs(self) -> tuple[str, ...]:
+        """The `.stencil` text for the latest arguments.
+
+        Equations before and after the time loop have programs of their own.
+        """
+        return tuple(compiled.program.text for compiled in self._compiled())
+
+    def explain(self) -> str:
+        """What the compiler decided for `programs`."""
+        return "\n".join(compiled.operator.explain() for compiled in self._compiled())
+
+    def apply(self, **arguments: Any) -> Any:
+        """Runs the equations. The arguments and the summary are those of Devito's `apply`.
+
+        Raises:
+          UnsupportedError: An argument has no exact translation.
+          ValueError: A name, a shape or a value is wrong, or a field stops being finite.
+          TypeError: An argument has the wrong type.
+        """
+        start = time.perf_counter()
+        figures = self._translation.apply(arguments)
+        info(f"Operator `{self.name}` ran on Lamina in {time.perf_counter() - start:.2f} s")
+        return _summary.summarise(figures)
+
+    def __call__(self, **arguments: Any) -> Any:
+        return self.apply(**arguments)
+
+    def __str__(self) -> str:
+        return "\n# The next program:\n".join(self.programs)
+
+    def __repr__(self) -> str:
+        return f"<lamina.devito.Operator '{self.name}' on {self.backend}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self), self._expressions, self._keywords)
+
+
+def _rebuild(kind: type[Operator], expressions: Any, keywords: dict[str, Any]) -> Operator:
+    return kind(expressions, **keywords)

@@ -1,0 +1,77 @@
+"""Where Devito takes a sparse function's points to be, in cells."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lamina.devito._arguments import Arguments, Array
+from lamina.devito._arithmetic import printed
+from lamina.devito._boxes import Box
+from lamina.devito._statement import Points
+from lamina.devito._symbols import Symbols
+
+
+@dataclass(frozen=True)
+class Positions:
+    cells: Array  # Points by axes.
+    cover: Box  # The cells that they lie in.
+    support: Box  # The samples that have a weight.
+    guard: Box  # Devito ignores those beyond this.
+
+
+def _span(lows: Array, highs: Array) -> Box:
+    ends = zip(lows.min(0).tolist(), highs.max(0).tolist(), strict=True)
+    return tuple((math.floor(low), math.ceil(high) + 1) for low, high in ends)
+
+
+class Locator:
+    def __init__(self, symbols: Symbols, subs: Mapping[str, Any]) -> None:
+        self._symbols = symbols
+        # A substituted spacing leaves its reciprocal in the C code, with six digits in float32.
+        self._reciprocals = [
+            printed(1 / subs[symbol.name]) if symbol.name in subs else None
+            for symbol in symbols.grid.spacing_symbols
+        ]
+
+    def _cells(self, points: Points, arguments: Arguments) -> Array:
+        """Follows Devito's rounding, on which the cell of a point on a node depends."""
+        function = self._symbols.sparse[points.owner]
+        coordinates = arguments.coordinates[points.owner]
+        dtype = coordinates.dtype
+        spacing = np.array(arguments.spacing, dtype)
+        reciprocals = [
+            float(usual) if known is None else known
+            for known, usual in zip(self._reciprocals, 1 / spacing, strict=True)
+        ]
+        distance = coordinates - np.array(arguments.origin, dtype)
+        if any(points.staggered):
+            distance -= np.where(points.staggered, spacing / 2, 0).astype(dtype)
+        cells = (distance * np.array(reciprocals)).astype(dtype).astype(np.float64)
+        if function.interpolation == "sinc":
+            # Its weights ignore the origin and the staggering, which only choose the cell.
+            return np.floor(cells) + coordinates / np.array(function.grid.spacing) % 1
+
+        # A point on the far edge may have been rounded past it.
+        last = np.array(arguments.shape) - 1
+        if (beyond := cells > last).any():
+            exact = distance / spacing.astype(np.float64)
+            cells = np.where(beyond & (exact <= last * (1 + 2 * np.finfo(dtype).eps)), last, cells)
+        return cells
+
+    def __call__(self, points: Points, arguments: Arguments) -> Positions | None:
+        """None if there are no points."""
+        cells = self._cells(points, arguments)
+        if not len(cells):
+            return None
+        radius = self._symbols.sparse[points.owner].r
+        guard = tuple((begin - radius, end + radius) for begin, end in arguments.bounds)
+        # Further out a point has no effect, and moving it in keeps the grid small.
+        cells = cells.clip([b - radius for b, _ in guard], [e - 1 + radius for _, e in guard])
+        cover = support = _span(cells, cells)
+        if radius > 1:
+            spread = (cells % 1 != 0) * (radius - 1)  # On a node, one sample has all the weight.
+            support = _span(cells - spread, cells + spread)
+        return Positions(cells, cover, support, guard)

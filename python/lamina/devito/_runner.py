@@ -1,0 +1,77 @@
+"""Compiles and runs one phase, with a program for each layout that its data has needed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import lamina
+from lamina.devito import _writer
+from lamina.devito._arguments import Arguments
+from lamina.devito._errors import unsupported
+from lamina.devito._layout import Inspector, Layout
+from lamina.devito._options import Options
+from lamina.devito._phases import Phase
+from lamina.devito._positions import Locator, Positions
+from lamina.devito._statement import Points
+from lamina.devito._symbols import Symbols
+from lamina.devito._transfer import Transfer
+
+
+@dataclass(frozen=True)
+class Compiled:
+    program: _writer.Program
+    operator: lamina.Operator
+
+
+class Runner:
+    def __init__(
+        self, phase: Phase, symbols: Symbols, options: Options, shape: tuple[int, ...]
+    ) -> None:
+        self.phase = phase
+        self.latest: Compiled | None = None
+        self._symbols = symbols
+        self._options = options
+        self._inspector = Inspector(phase, symbols, shape)
+        self._locate = Locator(symbols, options.substituted())
+        self._compiled: dict[Layout, Compiled | str] = {}
+
+    def _compile(self, layout: Layout, arguments: Arguments, options: Options) -> Compiled:
+        program = _writer.write(self.phase, self._symbols, layout, options, arguments)
+        operator = lamina.compile(program.text, options.target, emulate=options.emulate)
+        return Compiled(program, operator)
+
+    def _try(self, layout: Layout, arguments: Arguments) -> Compiled | str:
+        """Gives the diagnostic if Lamina refuses the equations, and raises if the options."""
+        options = self._options
+        try:
+            return self._compile(layout, arguments, options)
+        except lamina.InputError as error:
+            refusal = error
+        try:
+            plain = replace(options, modes=(), flags={}, target="reference", emulate=False)
+            self._compile(layout, arguments, plain)
+        except lamina.InputError as error:
+            return str(error)
+        raise refusal
+
+    def prepare(
+        self, arguments: Arguments, steps: range
+    ) -> tuple[Compiled, Mapping[Points, Positions | None]]:
+        sets = dict.fromkeys(statement.points for statement in self.phase.sparse)
+        positions = {points: self._locate(points, arguments) for points in sets}
+        # Lamina refuses a divisor that is zero outside, but not in the enlarged grid.
+        for layout in self._inspector.layouts(arguments, steps, positions):
+            if layout not in self._compiled:
+                self._compiled[layout] = self._try(layout, arguments)
+            if isinstance(found := self._compiled[layout], Compiled):
+                self.latest = found
+                return found, positions
+        raise unsupported(f"these equations, whose program it refuses:\n{found}")
+
+    def run(self, arguments: Arguments, steps: range) -> dict[str, Any]:
+        """Returns the run's figures."""
+        compiled, positions = self.prepare(arguments, steps)
+        transfer = Transfer(
+            compiled.program, self.phase, self._symbols, arguments, steps, positions
+        )
+        return transfer.run(compiled.operator).summary
