@@ -40,15 +40,47 @@ lamina_buffer Part(lamina_buffer buffer, const io::Box& box) {
   return buffer;
 }
 
+lamina_buffer Within(lamina_buffer buffer, const io::Box& box) {
+  io::Box own = BoxOf(buffer);
+  for (int i = 0; i < buffer.rank; ++i) {
+    const int64_t begin = std::max(buffer.offset[i], box.first[i]);
+    const int64_t end = std::min(buffer.offset[i] + buffer.extent[i],
+                                 box.first[i] + box.shape[i]);
+    own.shape[i] = std::max<int64_t>(end - begin, 0);
+    own.first[i] = end > begin ? begin - buffer.offset[i] : 0;
+    buffer.offset[i] = end > begin ? begin - box.first[i] : 0;
+  }
+  return Part(buffer, own);
+}
+
+lamina_buffer AsFrame(lamina_buffer buffer, int64_t frame) {
+  for (int64_t* values : {buffer.extent, buffer.offset, buffer.stride})
+    std::shift_right(values, values + buffer.rank + 1, 1);
+  ++buffer.rank;
+  buffer.extent[0] = 1;
+  buffer.offset[0] = frame;
+  return buffer;
+}
+
+lamina_buffer Transposed(lamina_buffer buffer) {
+  for (int64_t* values : {buffer.extent, buffer.offset, buffer.stride})
+    std::reverse(values, values + buffer.rank);
+  return buffer;
+}
+
 void CopyValues(const lamina_buffer& from, const lamina_buffer& to) {
-  const int64_t length = RowLength(from);
+  const int64_t length = RowLength(to);
   const int64_t from_stride = RowStride(from);
   const int64_t to_stride = RowStride(to);
-  io::ForEachRow(Extents(from), [&](io::Indices position) {
+  io::ForEachRow(Extents(to), [&](io::Indices position) {
     WithData(from, [&](const auto* source) {
       WithData(to, [&]<typename T>(T* destination) {
         source += io::Offset(position, Strides(from));
         destination += io::Offset(position, Strides(to));
+        if (from_stride == 1 && to_stride == 1) {
+          std::copy_n(source, length, destination);
+          return;
+        }
         for (int64_t i = 0; i < length; ++i) {
           destination[i * to_stride] = static_cast<T>(source[i * from_stride]);
         }

@@ -31,10 +31,29 @@ auto WithData(const lamina_buffer& buffer, const Use& use) {
 // Describes `data` as an unpadded array in C order.
 lamina_buffer DenseBuffer(void* data, int element_bytes, io::Indices shape);
 
+inline lamina_buffer DenseBuffer(io::Array& array) {
+  return DenseBuffer(array.values.data(), sizeof(double), array.shape);
+}
+
+// Where `buffer` lies in the whole that it is a part of.
+inline io::Box BoxOf(const lamina_buffer& buffer) {
+  return {{buffer.offset, buffer.offset + buffer.rank},
+          {buffer.extent, buffer.extent + buffer.rank}};
+}
+
+// What `buffer` has of a box of the whole, with its `offset` in that box.
+lamina_buffer Within(lamina_buffer buffer, const io::Box& box);
+
+// With a new first axis, of which it is element `frame`.
+lamina_buffer AsFrame(lamina_buffer buffer, int64_t frame);
+
+// With its axes in reverse order.
+lamina_buffer Transposed(lamina_buffer buffer);
+
 // The part of `buffer` inside `box`.
 lamina_buffer Part(lamina_buffer buffer, const io::Box& box);
 
-// The two have the same extents, and any types and strides.
+// Fills `to`. The two may have any types and strides.
 void CopyValues(const lamina_buffer& from, const lamina_buffer& to);
 
 io::Array ToArray(const lamina_buffer& buffer);

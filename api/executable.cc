@@ -16,6 +16,7 @@
 #include "ir/print.h"
 #include "ir/status_macros.h"
 #include "passes/pipeline.h"
+#include "runtime/communicator.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/load.h"
 #include "runtime/simulation.h"
@@ -92,11 +93,12 @@ const std::string& Executable::Symbol(int function) const {
 }
 
 absl::StatusOr<std::unique_ptr<runtime::Simulation>> Executable::Allocate(
-    const Job& job) const {
+    const Job& job, const runtime::Part& part) const {
   const ir::Program& placed = program().placed();
   if (!state_->loaded) return runtime::Interpret(placed, job.bindings);
   return state_->loaded->Start(
-      job.bindings, {.axes = placed.grid.axes, .threads = job.threads});
+      job.bindings,
+      {.axes = placed.grid.axes, .threads = job.threads, .part = part});
 }
 
 }  // namespace lamina::api

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "api/job.h"
 #include "api/program.h"
+#include "runtime/communicator.h"
 #include "runtime/simulation.h"
 
 namespace lamina::passes {
@@ -35,7 +36,7 @@ class Executable {
 
   // A simulation whose storage is all zero.
   absl::StatusOr<std::unique_ptr<runtime::Simulation>> Allocate(
-      const Job& job) const;
+      const Job& job, const runtime::Part& part = {}) const;
 
  private:
   struct State;

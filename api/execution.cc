@@ -2,27 +2,28 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
+#include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "api/buffers.h"
 #include "api/executable.h"
-#include "api/half_fields.h"
-#include "api/input.h"
+#include "api/finite_check.h"
+#include "api/frames.h"
 #include "api/job.h"
 #include "api/names.h"
 #include "api/pacer.h"
 #include "api/preflight.h"
 #include "api/stopwatch.h"
+#include "api/storage.h"
 #include "api/summary.h"
 #include "io/array.h"
-#include "ir/diagnostic.h"
-#include "ir/program.h"
-#include "ir/scalar_type.h"
+#include "ir/accesses.h"
 #include "ir/status_macros.h"
 #include "passes/pipeline.h"
 #include "runtime/lamina_abi.h"
@@ -36,206 +37,202 @@ using Kind = Variable::Kind;
 // The interval at which an observer is called, when chunks are shorter.
 constexpr double kObserverSeconds = 0.1;
 
-constexpr std::string_view kDomainRemedy =
-    "look for a division by zero, or a log or sqrt of a negative value";
-
-std::string Describe(const Variable& variable) {
-  const std::string_view kind = variable.kind == Kind::kField   ? "field"
-                                : variable.kind == Kind::kArray ? "array"
-                                                                : "point set";
-  return absl::StrCat(kind, " '", variable.name, "'");
-}
-
-// Puts a likelier cause before `remedy` if the program has float16 fields. An
-// overflow in one soon spreads, so it need not be `variable`.
-std::string BlameStorage(const Variable& variable, const ir::Program& program,
-                         std::string_view remedy) {
-  const auto field = std::ranges::find(program.fields, ir::ScalarType::kFloat16,
-                                       &ir::Field::storage);
-  if (field == program.fields.end()) return std::string(remedy);
-  const bool own = StoredType(variable, program) == ir::ScalarType::kFloat16;
-  return absl::StrCat(
-      "a likely cause is the storage=float16 of '",
-      own ? variable.name : field->name,
-      "', which overflows above 65504 and is zero below 3e-08: use "
-      "storage=bfloat16 or other units. Otherwise, ",
-      remedy);
-}
-
-ir::Location Declaration(const Variable& variable, const ir::Program& program) {
-  if (variable.kind == Kind::kField)
-    return program.fields[variable.index].where;
-  if (variable.kind == Kind::kArray)
-    return program.arrays[variable.index].where;
-  return program.points[variable.index].where;
-}
-
 }  // namespace
 
 absl::StatusOr<Execution> Execution::Start(const Executable& executable,
                                            const Job& job) {
   const Stopwatch setup;
   LAMINA_RETURN_IF_ERROR(Preflight(executable.program(), job).status());
-  Execution execution(executable, job);
-  LAMINA_ASSIGN_OR_RETURN(execution.simulation_, executable.Allocate(job));
-  for (const Variable& variable : DeclaredVariables(execution.placed())) {
-    LAMINA_RETURN_IF_ERROR(execution.Fill(variable));
+  LAMINA_ASSIGN_OR_RETURN(Storage allocated,
+                          Storage::Allocate(executable, job));
+  Execution execution(std::move(allocated));
+  Storage& storage = execution.storage_;
+  for (const Variable& variable : DeclaredVariables(storage.placed())) {
+    LAMINA_RETURN_IF_ERROR(storage.Fill(variable));
+    if (variable.kind != Kind::kFrames) continue;
+    LAMINA_RETURN_IF_ERROR(storage.KeepInitialFrame(
+        execution.frames_.emplace_back(variable, storage.placed())));
   }
-  LAMINA_RETURN_IF_ERROR(execution.CheckHalfConstants());
-  LAMINA_RETURN_IF_ERROR(execution.simulation_->Prepare());
+  LAMINA_RETURN_IF_ERROR(CheckHalfConstants(storage));
+  LAMINA_RETURN_IF_ERROR(storage.simulation().Prepare());
   const Stopwatch check;
-  LAMINA_RETURN_IF_ERROR(execution.CheckFinite(/*with_points=*/false));
-  execution.first_check_seconds_ = check.Seconds();
+  LAMINA_RETURN_IF_ERROR(execution.Check(/*with_rows=*/false));
+  LAMINA_ASSIGN_OR_RETURN(execution.first_check_seconds_,
+                          storage.Greatest(check.Seconds()));
   execution.timing_.setup_seconds = setup.Seconds();
   return execution;
 }
 
-absl::Status Execution::Fill(const Variable& variable) {
-  const Input* every_level = job_.InputFor(variable);
-  if (every_level == nullptr) {
-    LAMINA_RETURN_IF_ERROR(simulation_->FillDefault(variable.name));
+int64_t Execution::Boundary(int64_t done) const {
+  return placed().backward ? job().bindings.steps - done
+                           : job().bindings.first_step + done;
+}
+
+int64_t Execution::Rows() const {
+  return timing_.stopped && !placed().backward ? Boundary(timing_.steps)
+                                               : job().bindings.steps;
+}
+
+absl::Status Execution::Check(bool with_rows) {
+  LAMINA_RETURN_IF_ERROR(CheckFinite(
+      storage_, {Boundary(0), Boundary(finite_until_), Boundary(timing_.steps)},
+      with_rows));
+  finite_until_ = timing_.steps;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> Execution::Advance(int64_t count,
+                                           const FrameSink& sink) {
+  const bool backward = placed().backward;
+  const int64_t from = Boundary(timing_.steps);
+  const int64_t next = backward ? from - 1 : from;
+  for (const FrameStream& stream : frames_)
+    count = std::min(count, stream.StepsToFrame(next, backward));
+  const int64_t last = backward ? next - count + 1 : next + count - 1;
+  for (FrameStream& stream : frames_) {
+    if (last % stream.period == 0 && !stream.overwritten)
+      LAMINA_RETURN_IF_ERROR(storage_.LoadFrame(stream, last / stream.period));
   }
-  for (Variable at = variable; -at.level < LevelCount(variable, placed());
-       --at.level) {
-    const Input* input = job_.InputFor(at);
-    if (input == nullptr) input = every_level;
-    if (input == nullptr) continue;
-    const ir::ScalarType stored = StoredType(at, placed());
-    const auto copy = [&](const lamina_buffer& buffer) {
-      return input->CopyTo(buffer, stored);
-    };
-    LAMINA_RETURN_IF_ERROR(
-        simulation_->Write(at.name, at.level, [&](const lamina_buffer& buffer) {
-          return buffer.element_bytes == 2 ? FillHalves(buffer, stored, copy)
-                                           : copy(buffer);
-        }));
+  inside_a_step_ = true;
+  LAMINA_RETURN_IF_ERROR(
+      simulation().Advance(std::min(next, last), std::max(next, last) + 1));
+  inside_a_step_ = false;
+  const int64_t reached = simulation().stopped_at().value_or(last);
+  count = 1 + (backward ? next - reached : reached - next);
+  timing_.stopped = simulation().stopped_at().has_value();
+  timing_.steps += count;
+  for (const FrameStream& stream : frames_) {
+    if (reached % stream.period == 0)
+      LAMINA_RETURN_IF_ERROR(Emit(stream, reached / stream.period, sink));
+  }
+  return count;
+}
+
+absl::Status Execution::Emit(const FrameStream& stream, int64_t frame,
+                             const FrameSink& sink) {
+  if (!sink || (wanted_ && !wanted_(stream.variable))) return absl::OkStatus();
+  if (stream.written) {
+    LAMINA_ASSIGN_OR_RETURN(const bool finite,
+                            storage_.IsFinite(stream.variable));
+    if (!finite) return Check(/*with_rows=*/false);
+  }
+  return Visit(stream.variable, [&](const lamina_buffer& values) {
+    return sink(stream.variable, frame, values);
+  });
+}
+
+absl::Status Execution::EmitFramesNotRun(const FrameSink& sink) {
+  const int64_t first_run = std::min(Boundary(0), Boundary(timing_.steps));
+  for (FrameStream& stream : frames_) {
+    if (!sink || (wanted_ && !wanted_(stream.variable))) continue;
+    for (int64_t frame = 0; frame * stream.period < first_run; ++frame) {
+      LAMINA_RETURN_IF_ERROR(storage_.LoadFrame(stream, frame));
+      // With no step to do it, this gives a mirror's own samples their values.
+      if (ir::HasHeldSamples(placed().fields[stream.variable.index],
+                             placed().grid))
+        LAMINA_RETURN_IF_ERROR(simulation().Prepare());
+      LAMINA_RETURN_IF_ERROR(Emit(stream, frame, sink));
+    }
   }
   return absl::OkStatus();
 }
 
-// A coefficient that does not fit can leave every result finite, and wrong.
-absl::Status Execution::CheckHalfConstants() {
-  const std::vector<Variable> written = WrittenVariables(placed());
-  for (const Variable& variable : DeclaredVariables(placed())) {
-    const ir::ScalarType stored = StoredType(variable, placed());
-    if (stored == variable.type || std::ranges::count(written, variable) > 0)
-      continue;
-    LAMINA_ASSIGN_OR_RETURN(const bool finite, IsFinite(variable));
-    if (!finite) return NotFinite(variable);
-    if (stored != ir::ScalarType::kFloat16) continue;
-    LAMINA_RETURN_IF_ERROR(Visit(variable, [&](const lamina_buffer& values) {
-      return CheckUnderflow(placed().fields[variable.index], values);
-    }));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Summary> Execution::Finish(const Observer& observer) {
-  const int64_t steps = job_.bindings.steps;
-  const double earlier_seconds = timing_.run_seconds;
-  const passes::Compilation* compiled = executable_.compilation();
+absl::StatusOr<Summary> Execution::Finish(
+    const Observer& observer, const FrameSink& sink,
+    const std::function<bool(const Variable&)>& wanted) {
+  if (inside_a_step_)
+    return absl::FailedPreconditionError(
+        "the run ended in the middle of a step");
+  wanted_ = wanted;
+  const int64_t steps = job().bindings.steps - job().bindings.first_step;
+  const passes::Compilation* compiled = storage_.executable().compilation();
   const int64_t pass = compiled != nullptr && compiled->module.tiles
                            ? compiled->module.tiles->steps
                            : 1;
-  Pacer pacer(first_check_seconds_);
+  const auto waited = [world = storage_.part().world] {
+    return world ? world->waited_seconds() : 0;
+  };
+  const double earlier_seconds = timing_.run_seconds;
+  const double earlier_wait = waited() - timing_.wait_seconds;
   double observed_at = earlier_seconds - kObserverSeconds;
   const Stopwatch loop;
-  while (done_ < steps) {
+  const auto is_done = [&] {
+    return timing_.stopped || timing_.steps == steps;
+  };
+  const auto carries_on = [&] {
+    timing_.run_seconds = earlier_seconds + loop.Seconds();
+    const bool recent = timing_.run_seconds - observed_at < kObserverSeconds;
+    if (!observer || (recent && !is_done())) return true;
+    observed_at = timing_.run_seconds;
+    return observer(
+        {.done = timing_.steps, .steps = steps, .seconds = observed_at});
+  };
+  if (observer) simulation().SetPoll(carries_on);
+  const absl::Cleanup no_poll = [this] { simulation().SetPoll({}); };
+
+  // Every process must cut the same chunks, so all learn the slowest's times.
+  Pacer pacer(first_check_seconds_);
+  while (!is_done()) {
     if (pacer.CheckIsDue()) {
       const Stopwatch check;
-      LAMINA_RETURN_IF_ERROR(CheckFinite(/*with_points=*/false));
-      pacer.Checked(check.Seconds());
+      LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/false));
+      LAMINA_ASSIGN_OR_RETURN(const double seconds,
+                              storage_.Greatest(check.Seconds()));
+      pacer.Checked(seconds);
     }
     // Only whole passes of a tiled loop run at full speed.
-    const int64_t count =
-        std::min((pacer.NextChunk() + pass - 1) / pass * pass, steps - done_);
+    const int64_t most = std::min((pacer.NextChunk() + pass - 1) / pass * pass,
+                                  steps - timing_.steps);
     const Stopwatch chunk;
-    LAMINA_RETURN_IF_ERROR(simulation_->Advance(done_, done_ + count));
-    pacer.Advanced(count, chunk.Seconds());
-    done_ += count;
-    timing_.run_seconds = earlier_seconds + loop.Seconds();
-
-    const bool recent = timing_.run_seconds - observed_at < kObserverSeconds;
-    if (!observer || (recent && done_ < steps)) continue;
-    observed_at = timing_.run_seconds;
-    if (!observer({.done = done_, .steps = steps, .seconds = observed_at})) {
-      return absl::CancelledError(
-          absl::StrCat("cancelled after ", done_, " of ", steps, " steps"));
+    LAMINA_ASSIGN_OR_RETURN(const int64_t count, Advance(most, sink));
+    LAMINA_ASSIGN_OR_RETURN(const double seconds,
+                            storage_.Greatest(chunk.Seconds()));
+    pacer.Advanced(count, seconds);
+    timing_.wait_seconds = waited() - earlier_wait;
+    if (!carries_on()) {
+      return absl::CancelledError(absl::StrCat(
+          "cancelled after ", timing_.steps, " of ", steps, " steps"));
     }
   }
-  LAMINA_RETURN_IF_ERROR(CheckFinite(/*with_points=*/true));
-  timing_.kernels = simulation_->KernelTimes();
-  return Summarize(executable_, job_, timing_);
+  LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/true));
+  LAMINA_RETURN_IF_ERROR(EmitFramesNotRun(sink));
+  return Summarize();
 }
 
-absl::StatusOr<bool> Execution::IsFinite(const Variable& variable) {
-  if (executable_.compilation() != nullptr) {
-    return simulation_->IsFinite(variable.name);
+absl::StatusOr<Summary> Execution::Summarize() {
+  timing_.kernels = simulation().KernelTimes();
+  Summary summary = api::Summarize(storage_.executable(), job(), timing_);
+  if (const auto& world = storage_.part().world) {
+    double seconds = timing_.wait_seconds;
+    LAMINA_RETURN_IF_ERROR(world->Reduce({&seconds, 1}, LAMINA_SUM));
+    summary.ranks = world->size();
+    summary.wait_share =
+        seconds > 0 ? seconds / summary.ranks / timing_.run_seconds : 0;
   }
-  // The interpreter's float64 can hold what the program's type cannot.
-  bool finite = true;
-  LAMINA_RETURN_IF_ERROR(Visit(variable, [&](const lamina_buffer& buffer) {
-    finite = !FindNonFinite(buffer, variable.type);
-    return absl::OkStatus();
-  }));
-  return finite;
+  const auto& topology = storage_.part().topology;
+  summary.topology.assign(topology.begin(),
+                          topology.begin() + placed().grid.axes);
+  const int64_t last = Boundary(timing_.steps) - (placed().backward ? 0 : 1);
+  for (const Variable& variable : DeclaredVariables(placed())) {
+    if (variable.kind != Kind::kReduction || timing_.steps == 0) continue;
+    LAMINA_RETURN_IF_ERROR(Visit(variable, [&](const lamina_buffer& values) {
+      summary.reductions.emplace_back(
+          variable.name, ToArray(Part(values, {{last}, {1}})).values[0]);
+      return absl::OkStatus();
+    }));
+  }
+  return summary;
 }
 
-absl::Status Execution::CheckFinite(bool with_points) {
-  for (const Variable& variable : WrittenVariables(placed())) {
-    if (variable.kind == Kind::kPointValues && !with_points) continue;
-    LAMINA_ASSIGN_OR_RETURN(const bool finite, IsFinite(variable));
-    if (!finite) return NotFinite(variable);
-  }
-  finite_until_ = done_;
-  return absl::OkStatus();
-}
-
-absl::Status Execution::NotFinite(const Variable& variable) {
-  const ir::Location where = Declaration(variable, placed());
-  if (done_ == 0) {
-    return ir::UserError(where,
-                         absl::StrCat("the default value of ",
-                                      Describe(variable), " is not finite"),
-                         BlameStorage(variable, placed(), kDomainRemedy));
-  }
-  std::string remedy(kDomainRemedy);
-  if (placed().has_time) {
-    remedy =
-        absl::StrCat("the scheme may be unstable: try a --dt smaller than ",
-                     job_.bindings.dt, ", or ", kDomainRemedy);
-  }
-  const std::vector<Variable> written = WrittenVariables(placed());
-  for (const Variable& other : DeclaredVariables(placed())) {
-    if (std::ranges::count(written, other) > 0) continue;
-    LAMINA_ASSIGN_OR_RETURN(const bool finite, IsFinite(other));
-    if (finite) continue;
-    remedy = absl::StrCat("the default value of ", Describe(other),
-                          " is not finite: ", kDomainRemedy);
-    break;
-  }
-  // Point values are looked at only at the end.
-  const int64_t since = variable.kind == Kind::kPointValues ? 0 : finite_until_;
-  return ir::UserError(
-      where,
-      absl::StrCat(Describe(variable), " stopped being finite between steps ",
-                   since, " and ", done_),
-      BlameStorage(variable, placed(), remedy));
+std::vector<int64_t> Execution::Shape(const Variable& variable) const {
+  Job reached = job();
+  reached.bindings.steps = Rows();
+  return OutputShape(variable, placed(), reached);
 }
 
 absl::Status Execution::Visit(const Variable& variable,
                               const runtime::Simulation::Visitor& take) {
-  if (variable.kind != Kind::kCoordinates) {
-    return simulation_->Read(
-        variable.name, variable.level, [&](const lamina_buffer& buffer) {
-          if (buffer.element_bytes != 2) return take(buffer);
-          return TakeHalves(buffer, StoredType(variable, placed()),
-                            variable.type, take);
-        });
-  }
-  return take(DenseBuffer(job_.bindings.coordinates[variable.index].data(),
-                          sizeof(double),
-                          ShapeOf(variable, placed(), job_.bindings)));
+  return storage_.Visit(variable, Rows(), take);
 }
 
 absl::StatusOr<io::Array> Execution::Read(std::string_view name) {

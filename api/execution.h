@@ -4,17 +4,20 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "api/executable.h"
+#include "api/frames.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/storage.h"
 #include "api/summary.h"
 #include "io/array.h"
+#include "runtime/lamina_abi.h"
 #include "runtime/simulation.h"
 
 namespace lamina::api {
@@ -25,45 +28,64 @@ struct Progress {
   double seconds = 0;
 };
 
+// With several processes, every one makes the same calls. Each is lent its own
+// part of a field, and the buffer's `offset` says where that lies.
 class Execution {
  public:
   // Is called between chunks of steps. Returning false cancels the run.
   using Observer = std::function<bool(const Progress&)>;
+  // Is lent each frame of a field with `save=` once, in no fixed order.
+  using FrameSink = std::function<absl::Status(const Variable&, int64_t frame,
+                                               const lamina_buffer&)>;
 
   // Allocates, loads the inputs, fills in the defaults and prepares the loop.
   static absl::StatusOr<Execution> Start(const Executable& executable,
                                          const Job& job);
 
   // Runs the steps that are left. Values that stop being finite are a user
-  // error. After a Cancelled status, another call carries on.
-  absl::StatusOr<Summary> Finish(const Observer& observer = {});
+  // error. After a Cancelled status another call carries on, unless the run
+  // was cancelled inside a repeat. `sink` gets the frames of the `wanted`
+  // fields, or of all.
+  absl::StatusOr<Summary> Finish(
+      const Observer& observer = {}, const FrameSink& sink = {},
+      const std::function<bool(const Variable&)>& wanted = {});
 
-  // `name` is like `u`, `u.backward`, `rec` or `rec.coordinates`.
+  // Like OutputShape, but `stop` leaves a forward run only the rows and frames
+  // that it reached.
+  std::vector<int64_t> Shape(const Variable& variable) const;
+
+  // `name` is like `u`, `u.backward`, `rec` or `rec.coordinates`. Of a field
+  // with `save=`, these two give the frame that is held.
   absl::StatusOr<io::Array> Read(std::string_view name);
-  // Lends the values, with no copy unless they are stored in 16 bits. They may
-  // be wider than `variable.type`.
+  // Lends the values, with no copy unless they are stored in 16 bits or on
+  // regions. They may be wider than `variable.type`.
   absl::Status Visit(const Variable& variable,
                      const runtime::Simulation::Visitor& take);
 
   // For stepping with no checks, as a timer does. Finish knows nothing of it.
-  runtime::Simulation& simulation() { return *simulation_; }
+  runtime::Simulation& simulation() { return storage_.simulation(); }
 
  private:
-  Execution(Executable executable, Job job)
-      : executable_(std::move(executable)), job_(std::move(job)) {}
+  explicit Execution(Storage storage) : storage_(std::move(storage)) {}
 
-  const ir::Program& placed() const { return executable_.program().placed(); }
-  absl::Status Fill(const Variable& variable);
-  absl::Status CheckHalfConstants();
-  absl::StatusOr<bool> IsFinite(const Variable& variable);
-  absl::Status CheckFinite(bool with_points);
-  absl::Status NotFinite(const Variable& variable);
+  const ir::Program& placed() const { return storage_.placed(); }
+  const Job& job() const { return storage_.job(); }
+  // Where the run stands between two steps, after `done` of them.
+  int64_t Boundary(int64_t done) const;
+  int64_t Rows() const;
+  absl::Status Check(bool with_rows);
+  // Runs at most `count` steps, and no further than the next frame.
+  absl::StatusOr<int64_t> Advance(int64_t count, const FrameSink& sink);
+  absl::Status Emit(const FrameStream& stream, int64_t frame,
+                    const FrameSink& sink);
+  absl::Status EmitFramesNotRun(const FrameSink& sink);
+  absl::StatusOr<Summary> Summarize();
 
-  Executable executable_;
-  Job job_;
-  std::unique_ptr<runtime::Simulation> simulation_;
-  int64_t done_ = 0;
+  Storage storage_;
+  std::vector<FrameStream> frames_;
+  std::function<bool(const Variable&)> wanted_;
   int64_t finite_until_ = 0;  // Steps that were done at the last check.
+  bool inside_a_step_ = false;
   double first_check_seconds_ = 0;
   Timing timing_;
 };

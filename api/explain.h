@@ -24,9 +24,9 @@
 namespace lamina::api {
 
 // In the order of ir::Buffer::Role.
-inline constexpr std::array<std::string_view, 7> kBufferRoleNames = {
-    "field",        "temporary",   "hoisted", "profile",
-    "point_values", "point_table", "array"};
+inline constexpr std::array<std::string_view, 9> kBufferRoleNames = {
+    "field",       "temporary", "hoisted",   "profile", "point_values",
+    "point_table", "array",     "reduction", "partial"};
 
 struct Explanation {
   struct Temporary {

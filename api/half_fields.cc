@@ -83,7 +83,7 @@ void ForEachElement(T* data, const lamina_buffer& field, const Visit& visit) {
 
 ir::ScalarType StoredType(const Variable& variable,
                           const ir::Program& program) {
-  if (variable.kind != Variable::Kind::kField) return variable.type;
+  if (!variable.is_field()) return variable.type;
   return program.fields[variable.index].storage.value_or(variable.type);
 }
 
@@ -92,8 +92,9 @@ absl::Status FillHalves(const lamina_buffer& halves, ir::ScalarType stored,
   LAMINA_ASSIGN_OR_RETURN(
       const HostMemory memory,
       HostMemory::Allocate(io::ElementCount(Extents(halves)) * sizeof(double)));
-  const lamina_buffer copy =
+  lamina_buffer copy =
       DenseBuffer(memory.data(), sizeof(double), Extents(halves));
+  std::ranges::copy(halves.offset, copy.offset);
   LAMINA_RETURN_IF_ERROR(fill(copy));
   const auto* next = static_cast<const double*>(copy.data);
   ForEachElement(static_cast<uint16_t*>(halves.data), halves,
@@ -110,8 +111,8 @@ absl::Status TakeHalves(const lamina_buffer& halves, ir::ScalarType stored,
   LAMINA_ASSIGN_OR_RETURN(
       const HostMemory memory,
       HostMemory::Allocate(io::ElementCount(Extents(halves)) * Bytes(wide)));
-  const lamina_buffer copy =
-      DenseBuffer(memory.data(), Bytes(wide), Extents(halves));
+  lamina_buffer copy = DenseBuffer(memory.data(), Bytes(wide), Extents(halves));
+  std::ranges::copy(halves.offset, copy.offset);
   const std::vector<double> table = DecodingTable(stored);
   WithData(copy, [&]<typename T>(T* next) {
     ForEachElement(static_cast<uint16_t*>(halves.data), halves,
@@ -123,17 +124,20 @@ absl::Status TakeHalves(const lamina_buffer& halves, ir::ScalarType stored,
   return take(copy);
 }
 
-absl::Status CheckUnderflow(const ir::Field& field,
-                            const lamina_buffer& values) {
-  // Denormal float16s are 2^-24 apart, so from here up they have 8 bits.
-  constexpr double kEnough = 0x1p-17;
+double LargestMagnitude(const lamina_buffer& values) {
   double largest = 0;
   WithData(values, [&](const auto* data) {
     ForEachElement(data, values, [&](double value) {
       largest = std::max(largest, std::abs(value));
-      return largest < kEnough;
+      return true;
     });
   });
+  return largest;
+}
+
+absl::Status CheckUnderflow(const ir::Field& field, double largest) {
+  // Denormal float16s are 2^-24 apart, so from here up they have 8 bits.
+  constexpr double kEnough = 0x1p-17;
   if (largest == 0 || largest >= kEnough) return absl::OkStatus();
   return ir::UserError(
       field.where,

@@ -24,10 +24,12 @@ absl::Status TakeHalves(const lamina_buffer& halves, ir::ScalarType stored,
                         ir::ScalarType wide,
                         const runtime::Simulation::Visitor& take);
 
-// Refuses a float16 field whose `values`, floats or doubles, are all so small
-// that it holds fewer of their bits than a bfloat16 would.
-absl::Status CheckUnderflow(const ir::Field& field,
-                            const lamina_buffer& values);
+// Of a field's floats or doubles.
+double LargestMagnitude(const lamina_buffer& values);
+
+// Refuses a float16 field whose values are all so small that it holds fewer of
+// their bits than a bfloat16 would.
+absl::Status CheckUnderflow(const ir::Field& field, double largest);
 
 }  // namespace lamina::api
 

@@ -3,6 +3,7 @@
 #define LAMINA_API_INPUT_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@
 #include "runtime/lamina_abi.h"
 
 namespace lamina::io {
-class NpyReader;
+class SegyReader;
 }  // namespace lamina::io
 
 namespace lamina::api {
@@ -23,26 +24,52 @@ namespace lamina::api {
 // Cheap to copy. `name` is like `u`, `u.backward`, `src` or `src.coordinates`.
 class Input {
  public:
-  // Reads the header of a .npy file. The values are read at each run's start.
+  // Reads the header of a .npy or SEG-Y file. The values are read when a run
+  // needs them. A SEG-Y path may end in `:source` or `:receiver`, to say whose
+  // positions it gives.
   static absl::StatusOr<Input> FromFile(std::string name,
                                         std::string_view path);
   static absl::StatusOr<Input> FromArray(std::string name, io::Array array);
+  // Borrows floats or doubles with any strides, for as long as runs use it.
+  static absl::StatusOr<Input> FromMemory(std::string name,
+                                          const lamina_buffer& values);
 
   const std::string& name() const { return name_; }
-  const std::vector<int64_t>& shape() const;
+  const std::vector<int64_t>& shape() const { return shape_; }
   // How messages refer to it.
-  std::string Label() const;
+  const std::string& Label() const { return label_; }
 
-  // Fills `buffer` from the start of each axis, and refuses values that are not
-  // finite as a `type`. The buffer may have one more axis, of length 1.
-  absl::Status CopyTo(lamina_buffer buffer, ir::ScalarType type) const;
+  // Fills `buffer` from `first` on, or from the start of each axis, and refuses
+  // values that are not finite as a `type`. The buffer may have one more axis,
+  // of length 1.
+  absl::Status CopyTo(lamina_buffer buffer, ir::ScalarType type,
+                      io::Indices first = {}) const;
+
+  // The same input with other values.
+  Input With(io::Array array) const;
+
+  // What a SEG-Y file holds depends on what it is for. Any other input is
+  // returned as it is.
+  absl::StatusOr<Input> AsModel(int rank) const;
+  absl::StatusOr<Input> AsGather() const;  // Samples by traces.
+  absl::StatusOr<Input> AsPositions(int axes) const;
+  // The sample interval in seconds; 0 if the file gives none.
+  double interval() const;
 
  private:
+  // Fills the buffer, whose shape is the box's.
+  using Reader =
+      std::function<absl::Status(const io::Box&, const lamina_buffer&)>;
+
   Input() = default;
+  absl::Status CheckNoEnd() const;
 
   std::string name_;
-  std::shared_ptr<const io::NpyReader> file_;
-  std::shared_ptr<io::Array> array_;
+  std::string label_;
+  std::vector<int64_t> shape_;
+  Reader read_;
+  std::shared_ptr<const io::SegyReader> segy_;
+  std::string end_;  // The word after a SEG-Y path.
 };
 
 }  // namespace lamina::api

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,22 +16,21 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "api/buffers.h"
+#include "api/bind_inputs.h"
 #include "api/input.h"
 #include "api/names.h"
 #include "api/options.h"
 #include "api/program.h"
 #include "frontend/frontend.h"
-#include "io/array.h"
+#include "io/resample.h"
 #include "ir/analysis/check_bindings.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
 #include "ir/diagnostic.h"
 #include "ir/index.h"
 #include "ir/program.h"
-#include "ir/scalar_type.h"
 #include "ir/status_macros.h"
+#include "runtime/communicator.h"
 #include "runtime/compiled_simulation.h"
 #include "runtime/host/machine.h"
 
@@ -39,18 +39,12 @@ namespace {
 
 using Kind = Variable::Kind;
 
-constexpr int64_t kMaxPoints = int64_t{1} << 26;
-
 std::string Axes(size_t count) {
   return absl::StrCat(count, count == 1 ? " axis" : " axes");
 }
 
-std::string HasShape(const Input& input) {
-  return absl::StrCat(input.Label(), " has shape ",
-                      io::ShapeText(input.shape()));
-}
-
-absl::StatusOr<int> ChooseThreads(const Settings& settings) {
+absl::StatusOr<int> ChooseThreads(const Settings& settings,
+                                  const Options& options) {
   if (settings.threads) {
     const int threads = *settings.threads;
     if (threads >= 1 && threads <= runtime::kMaxThreads) return threads;
@@ -67,7 +61,8 @@ absl::StatusOr<int> ChooseThreads(const Settings& settings) {
       threads >= 1) {
     return std::min(threads, runtime::kMaxThreads);
   }
-  return runtime::DetectCpu().cores;
+  const int sharers = options.world ? options.world->core_sharers() : 1;
+  return std::max(runtime::DetectCpu().cores / sharers, 1);
 }
 
 template <typename T>
@@ -104,52 +99,11 @@ absl::Status ApplySettings(const Settings& settings, const ir::Program& program,
       SetAxes("--origin", settings.origin, true, axes, bindings.origin));
   bindings.dt = settings.dt.value_or(bindings.dt);
   bindings.steps = settings.steps.value_or(bindings.steps);
+  bindings.first_step = settings.first_step;
   for (const auto& [name, value] : settings.parameters) {
     LAMINA_ASSIGN_OR_RETURN(const int index, FindParameter(name, program));
     bindings.parameters[index] = value;
   }
-  return absl::OkStatus();
-}
-
-absl::Status ResolveInputs(const std::vector<Input>& inputs,
-                           const ir::Program& program, Job& job) {
-  for (const Input& input : inputs) {
-    LAMINA_ASSIGN_OR_RETURN(Variable variable,
-                            FindVariable(input.name(), program));
-    if (const Input* earlier = job.InputFor(variable)) {
-      return ir::UserError(
-          {},
-          absl::StrCat("'", input.name(), "' has two inputs, ",
-                       earlier->Label(), " and ", input.Label()),
-          "give it one");
-    }
-    job.inputs.push_back({.variable = std::move(variable), .input = input});
-  }
-  return absl::OkStatus();
-}
-
-absl::Status TakeGridShape(const Settings& settings, int axes, Job& job) {
-  std::vector<int64_t> shape = settings.shape;
-  std::string source = absl::StrCat("--shape is ", io::ShapeText(shape));
-  for (const auto& [variable, input] : job.inputs) {
-    if (variable.kind != Kind::kField) continue;
-    if (input.shape().size() != axes || io::ElementCount(input.shape()) == 0) {
-      return ir::UserError(
-          {}, absl::StrCat(HasShape(input), ", but the grid has ", Axes(axes)),
-          "a field needs one value for each grid point");
-    }
-    if (shape.empty()) {
-      shape = input.shape();
-      source = HasShape(input);
-    }
-    if (input.shape() != shape) {
-      return ir::UserError(
-          {}, absl::StrCat(HasShape(input), ", but ", source),
-          "every field has the grid's shape, with no halo; without --shape "
-          "the inputs decide it");
-    }
-  }
-  std::ranges::copy(shape, job.bindings.shape.begin());
   return absl::OkStatus();
 }
 
@@ -194,83 +148,6 @@ absl::Status FollowOverrides(const Program& program, const Settings& settings,
   return ApplySettings(settings, placed, job.bindings);
 }
 
-absl::StatusOr<std::vector<double>> ReadCoordinates(const Input& input,
-                                                    int axes) {
-  const std::vector<int64_t>& shape = input.shape();
-  const bool table = shape.size() == 2 && shape[1] == axes;
-  const bool list = shape.size() == 1 && (axes == 1 || shape[0] == axes);
-  if (!table && !list) {
-    return ir::UserError(
-        {}, absl::StrCat(HasShape(input), ", but the grid has ", Axes(axes)),
-        absl::StrFormat("coordinates are points by axes: (points, %d)", axes));
-  }
-  if (shape[0] > kMaxPoints) {
-    return ir::UserError(
-        {}, absl::StrCat(HasShape(input), ", which is too many points"),
-        absl::StrCat("a set holds at most ", kMaxPoints));
-  }
-  std::vector<double> values(io::ElementCount(shape));
-  LAMINA_RETURN_IF_ERROR(
-      input.CopyTo(DenseBuffer(values.data(), sizeof(double), shape),
-                   ir::ScalarType::kFloat64));
-  return values;
-}
-
-absl::Status TakeCoordinates(const ir::Program& program, Job& job) {
-  for (size_t i = 0; i < program.points.size(); ++i) {
-    job.bindings.coordinates[i] =
-        ir::PointCoordinates(program.points[i], program, job.bindings);
-  }
-  for (const auto& [variable, input] : job.inputs) {
-    if (variable.kind != Kind::kCoordinates) continue;
-    LAMINA_ASSIGN_OR_RETURN(job.bindings.coordinates[variable.index],
-                            ReadCoordinates(input, program.grid.axes));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckPointValues(const BoundInput& bound, int64_t steps,
-                              int64_t points) {
-  const std::vector<int64_t>& shape = bound.input.shape();
-  const std::string& name = bound.variable.name;
-  const bool table = shape.size() == 2 && shape[1] == points;
-  if (!table && !(shape.size() == 1 && points == 1)) {
-    return ir::UserError(
-        {},
-        absl::StrFormat("%s, but '%s' has %d point%s", HasShape(bound.input),
-                        name, points, points == 1 ? "" : "s"),
-        absl::StrFormat("values are steps by points, here (%d, %d); "
-                        "--in %s.coordinates=FILE gives the points",
-                        steps, points, name));
-  }
-  if (shape[0] < steps) {
-    return ir::UserError(
-        {},
-        absl::StrFormat("%s: values for %d steps, but the run has %d",
-                        HasShape(bound.input), shape[0], steps),
-        absl::StrFormat("give more rows, or run with --steps %d", shape[0]));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckShapes(const ir::Program& program, const Job& job) {
-  for (const BoundInput& bound : job.inputs) {
-    const Variable& variable = bound.variable;
-    const std::vector<int64_t> shape = ShapeOf(variable, program, job.bindings);
-    if (variable.kind == Kind::kPointValues) {
-      LAMINA_RETURN_IF_ERROR(CheckPointValues(bound, shape[0], shape[1]));
-    } else if (variable.kind == Kind::kArray && bound.input.shape() != shape) {
-      return ir::UserError(
-          program.arrays[variable.index].where,
-          absl::StrCat(HasShape(bound.input), ", but the array has shape ",
-                       io::ShapeText(shape)),
-          "give values of that shape, or make the sizes parameters that agree "
-          "with every input");
-    }
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 const Input* Job::InputFor(const Variable& variable) const {
@@ -278,18 +155,37 @@ const Input* Job::InputFor(const Variable& variable) const {
   return found == inputs.end() ? nullptr : &found->input;
 }
 
+std::optional<double> Job::IntervalOf(const Variable& variable) const {
+  const auto found = intervals.find(variable.name);
+  if (variable.kind != Kind::kPointValues || found == intervals.end())
+    return std::nullopt;
+  return found->second;
+}
+
+std::vector<int64_t> OutputShape(const Variable& variable,
+                                 const ir::Program& program, const Job& job) {
+  std::vector<int64_t> shape =
+      ShapeOf(variable, program, job.bindings, job.keep_pad);
+  if (const std::optional<double> interval = job.IntervalOf(variable))
+    shape[0] = io::ResampledRows(shape[0], job.bindings.dt, *interval);
+  return shape;
+}
+
 absl::StatusOr<Job> Bind(const Program& program, const Settings& settings,
                          const std::vector<Input>& inputs) {
   const ir::Program& placed = program.placed();
-  Job job = {.bindings = ir::DefaultBindings(placed)};
-  LAMINA_ASSIGN_OR_RETURN(job.threads, ChooseThreads(settings));
+  Job job = {.bindings = ir::DefaultBindings(placed),
+             .keep_pad = settings.keep_pad,
+             .topology = settings.topology};
+  LAMINA_ASSIGN_OR_RETURN(job.threads,
+                          ChooseThreads(settings, program.options()));
   LAMINA_RETURN_IF_ERROR(ApplySettings(settings, placed, job.bindings));
   LAMINA_RETURN_IF_ERROR(ResolveInputs(inputs, placed, job));
   LAMINA_RETURN_IF_ERROR(FollowOverrides(program, settings, job));
-  LAMINA_RETURN_IF_ERROR(TakeGridShape(settings, placed.grid.axes, job));
+  LAMINA_RETURN_IF_ERROR(TakeGridShape(settings, placed, job));
   LAMINA_RETURN_IF_ERROR(TakeCoordinates(placed, job));
   LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
-  LAMINA_RETURN_IF_ERROR(CheckShapes(placed, job));
+  LAMINA_RETURN_IF_ERROR(FitInputs(settings, placed, job));
   return job;
 }
 

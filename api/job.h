@@ -2,6 +2,10 @@
 #ifndef LAMINA_API_JOB_H_
 #define LAMINA_API_JOB_H_
 
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -10,6 +14,7 @@
 #include "api/options.h"
 #include "api/program.h"
 #include "ir/bindings.h"
+#include "ir/program.h"
 
 namespace lamina::api {
 
@@ -22,14 +27,23 @@ struct Job {
   ir::Bindings bindings = {};
   int threads = 1;
   std::vector<BoundInput> inputs = {};
+  bool keep_pad = false;
+  std::map<std::string, double> intervals = {};  // Of resampled point sets.
+  std::vector<int> topology = {};
 
+  // The interval of the variable's inputs and outputs, if that is not `dt`.
+  std::optional<double> IntervalOf(const Variable& variable) const;
   // The input for exactly this variable and level, or null.
   const Input* InputFor(const Variable& variable) const;
 };
 
+// The shape of the variable's output, if the run takes all its steps.
+std::vector<int64_t> OutputShape(const Variable& variable,
+                                 const ir::Program& program, const Job& job);
+
 // Where the settings are silent, field inputs decide the shape, and array
 // inputs the parameters in their shapes. Of the inputs' values it reads only
-// the coordinates.
+// the coordinates, and those to be resampled.
 absl::StatusOr<Job> Bind(const Program& program, const Settings& settings = {},
                          const std::vector<Input>& inputs = {});
 

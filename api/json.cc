@@ -188,6 +188,8 @@ Json LimitsJson(const Limits& limits, const Shares& shares) {
 std::string ToJson(const Summary& summary) {
   const auto& rates = summary.rates;
   const std::optional<Shares> shares = summary.shares();
+  Json reductions = Json::object();
+  for (const auto& [name, value] : summary.reductions) reductions[name] = value;
   return Print(
       {{"gpts_per_s", summary.gpts_per_s},
        {"gb_per_s", rates ? Json(rates->gb_per_s) : Json()},
@@ -206,9 +208,14 @@ std::string ToJson(const Summary& summary) {
        {"device", summary.device},
        {"threads", summary.threads},
        {"ranks", summary.ranks},
+       {"topology", summary.topology},
+       {"wait_share", summary.wait_share},
        {"shape", summary.shape},
+       {"padded_shape", summary.padded_shape},
        {"points", Number(summary.points)},
        {"steps", summary.steps},
+       {"stopped", summary.stopped},
+       {"reductions", reductions},
        {"dtype", ir::Name(summary.dtype)},
        {"kernels", List(summary.kernels, TimedKernelJson)}});
 }

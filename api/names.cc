@@ -13,9 +13,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "frontend/suggest.h"
+#include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
 #include "ir/diagnostic.h"
+#include "ir/expr.h"
 #include "ir/program.h"
 
 namespace lamina::api {
@@ -37,7 +39,8 @@ absl::Status UnknownSuffix(std::string_view spelling, const Variable& variable,
     absl::StrAppend(&remedy, " for its values, or '", name, ".coordinates'");
   } else if (LevelCount(variable, program) > 1) {
     absl::StrAppend(&remedy, " for the newest level, or '", name,
-                    ".backward' for the one before");
+                    program.backward ? ".forward" : ".backward",
+                    "' for the one before");
   } else if (variable.kind == Kind::kField) {
     absl::StrAppend(&remedy, ": with time_order=",
                     program.fields[variable.index].time_order,
@@ -62,7 +65,10 @@ absl::StatusOr<Variable> FindVariable(std::string_view spelling,
       variable.kind = Kind::kCoordinates;
       return variable;
     }
-    while (absl::ConsumePrefix(&suffix, ".backward")) --variable.level;
+    // `.backward` means the level before in the run's order, whichever that is.
+    while (absl::ConsumePrefix(&suffix, ".backward") ||
+           (program.backward && absl::ConsumePrefix(&suffix, ".forward")))
+      --variable.level;
     if (!suffix.empty() || -variable.level >= LevelCount(variable, program)) {
       return UnknownSuffix(spelling, variable, program);
     }
@@ -111,22 +117,26 @@ std::vector<Variable> DeclaredVariables(const ir::Program& program) {
     }
   };
   add(Kind::kField, program.fields);
+  for (Variable& field : variables) {
+    if (program.fields[field.index].save > 0) field.kind = Kind::kFrames;
+  }
   add(Kind::kArray, program.arrays);
   add(Kind::kPointValues, program.points);
+  add(Kind::kReduction, program.reductions);
   return variables;
 }
 
 std::vector<Variable> WrittenVariables(const ir::Program& program) {
   std::set<std::string> names;
   for (const ir::Statement& statement : program.statements) {
-    if (const auto* equation = std::get_if<ir::Equation>(&statement)) {
-      names.insert(equation->target.name());
-    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
-      names.insert(inject->target.name());
+    if (const ir::Expr* target = ir::GridTarget(statement)) {
+      names.insert(target->name());
+    } else if (const auto* reduce = std::get_if<ir::Reduce>(&statement)) {
+      names.insert(reduce->name);
     } else if (const auto* sample = std::get_if<ir::Sample>(&statement)) {
       names.insert(sample->points);
-    } else {
-      for (const auto& update : std::get<ir::Nest>(statement).body) {
+    } else if (const auto* nest = std::get_if<ir::Nest>(&statement)) {
+      for (const auto& update : nest->body) {
         names.insert(update.target.name());
       }
     }
@@ -145,11 +155,20 @@ int LevelCount(const Variable& variable, const ir::Program& program) {
 
 std::vector<int64_t> ShapeOf(const Variable& variable,
                              const ir::Program& program,
-                             const ir::Bindings& bindings) {
+                             const ir::Bindings& bindings, bool padded) {
   const int axes = program.grid.axes;
-  if (variable.kind == Kind::kField) {
-    return {bindings.shape.begin(), bindings.shape.begin() + axes};
+  if (variable.is_field()) {
+    const ir::Field& field = program.fields[variable.index];
+    std::vector<int64_t> shape;
+    if (field.save > 0)
+      shape.push_back((bindings.steps + field.save - 1) / field.save);
+    for (const int axis : ir::AxesOf(field, program.grid)) {
+      shape.push_back(padded ? ir::PaddedSize(axis, program, bindings)
+                             : bindings.shape[axis]);
+    }
+    return shape;
   }
+  if (variable.kind == Kind::kReduction) return {bindings.steps};
   if (variable.kind == Kind::kArray) {
     return ir::ArrayShape(program.arrays[variable.index], program, bindings);
   }

@@ -16,13 +16,28 @@ namespace lamina::api {
 
 // What `u`, `u.backward`, `A`, `rec` or `rec.coordinates` stands for.
 struct Variable {
-  enum class Kind { kField, kArray, kPointValues, kCoordinates };
+  enum class Kind {
+    kField,
+    kArray,
+    kPointValues,
+    kCoordinates,
+    kFrames,  // A field with `save=`.
+    kReduction,
+  };
   Kind kind = Kind::kField;
   std::string name;  // Of the declaration.
-  int index = 0;     // Among the declarations of its kind.
-  int level = 0;     // -1 for each `.backward`.
+  int index = 0;     // Among the fields, arrays, point sets or reductions.
+  int level =
+      0;  // -1 for each `.backward`, or `.forward` if time runs backward.
   ir::ScalarType type = ir::ScalarType::kFloat32;
 
+  bool is_field() const {
+    return kind == Kind::kField || kind == Kind::kFrames;
+  }
+  // Whether its first axis is the step.
+  bool has_rows() const {
+    return kind == Kind::kPointValues || kind == Kind::kReduction;
+  }
   bool operator==(const Variable&) const = default;
 };
 
@@ -33,18 +48,19 @@ absl::StatusOr<Variable> FindVariable(std::string_view spelling,
 absl::StatusOr<int> FindParameter(std::string_view name,
                                   const ir::Program& program);
 
-// Every field, array and point set, in order of declaration.
+// Every field, array, point set and reduction, in order of declaration.
 std::vector<Variable> DeclaredVariables(const ir::Program& program);
 
-// Those that a statement assigns to, injects into or samples into.
+// Those that a statement assigns to, injects into, samples into or reduces.
 std::vector<Variable> WrittenVariables(const ir::Program& program);
 
 // How many levels hold values between two steps.
 int LevelCount(const Variable& variable, const ir::Program& program);
 
+// With no padding, unless `padded`.
 std::vector<int64_t> ShapeOf(const Variable& variable,
                              const ir::Program& program,
-                             const ir::Bindings& bindings);
+                             const ir::Bindings& bindings, bool padded = false);
 
 }  // namespace lamina::api
 

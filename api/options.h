@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,10 @@
 #include <vector>
 
 #include "ir/scalar_type.h"
+
+namespace lamina::runtime {
+class Communicator;
+}  // namespace lamina::runtime
 
 namespace lamina::api {
 
@@ -42,6 +47,9 @@ struct Options {
   // `dump` gets the program as text after each of these passes.
   std::vector<std::string> dump_after = {};
   std::function<void(std::string_view pass, const std::string& text)> dump = {};
+
+  // The processes that divide the grid among them. Null: this one alone.
+  std::shared_ptr<runtime::Communicator> world = {};
 };
 
 // Whatever is left empty keeps the value in the program's text.
@@ -53,6 +61,12 @@ struct Settings {
   std::optional<int64_t> steps = {};
   std::vector<std::pair<std::string, double>> parameters = {};
   std::optional<int> threads = {};  // Absent: OMP_NUM_THREADS, or every core.
+  int64_t first_step = 0;           // The run covers first_step <= n < steps.
+  bool keep_pad = false;            // Whether fields come out with padding.
+  // Point sets whose values go in and out at this interval, and not at `dt`.
+  std::vector<std::pair<std::string, double>> resample = {};
+  // Processes along each axis, where 0 leaves the count open.
+  std::vector<int> topology = {};
 };
 
 }  // namespace lamina::api

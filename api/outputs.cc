@@ -1,6 +1,8 @@
 #include "api/outputs.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,14 +16,17 @@
 #include "api/execution.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/output_writer.h"
 #include "api/preflight.h"
 #include "api/program.h"
-#include "io/array.h"
+#include "api/summary.h"
 #include "io/npy.h"
 #include "io/output_file.h"
-#include "io/plot.h"
-#include "io/png.h"
+#include "io/segy/reader.h"
+#include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
 #include "ir/diagnostic.h"
+#include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
 #include "runtime/lamina_abi.h"
@@ -33,101 +38,170 @@ bool IsPicture(std::string_view path) {
   return absl::EndsWithIgnoreCase(path, ".png");
 }
 
-std::vector<int> LongAxes(io::Indices shape) {
-  std::vector<int> axes;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] > 1) axes.push_back(axis);
-  }
-  return axes;
-}
+class NpyOutput : public OutputWriter {
+ public:
+  explicit NpyOutput(const OutputSubject& subject)
+      : writer_(subject.shape, ir::Bytes(subject.variable.type)),
+        rows_(subject.shape.empty() ? 0 : subject.shape.front()) {}
 
-absl::Status CheckPicture(std::string_view name, io::Indices shape) {
-  bool empty = false;
-  for (const int64_t extent : shape) empty |= extent == 0;
-  if (!empty && LongAxes(shape).size() <= 3) return absl::OkStatus();
-  return ir::UserError(
-      {},
-      absl::StrCat("cannot draw '", name, "', which has shape ",
-                   io::ShapeText(shape)),
-      "a picture needs some steps and points, and at most three axes");
-}
-
-absl::Status WritePicture(const Variable& variable, const lamina_buffer& buffer,
-                          io::OutputFile& file) {
-  // Slice first, so that a whole volume is never copied.
-  io::Box box = io::Box::Whole(Extents(buffer));
-  const std::vector<int> axes = LongAxes(box.shape);
-  if (axes.size() == 3) {
-    box.first[axes[1]] = box.shape[axes[1]] / 2;
-    box.shape[axes[1]] = 1;
+  absl::Status Begin(io::OutputFile& file) override {
+    began_ = true;
+    return writer_.WriteHeader(file);
   }
-  const bool depth_down =
-      variable.kind == Variable::Kind::kField && axes.size() > 1;
-  LAMINA_ASSIGN_OR_RETURN(
-      const io::Plot plot,
-      io::RenderPlot(ToArray(Part(buffer, box)), {.transpose = depth_down}));
-  return io::WritePng(file, plot.image);
-}
 
-absl::Status WriteArray(const Variable& variable, lamina_buffer buffer,
-                        io::OutputFile& file) {
-  std::vector<float> narrowed;
-  if (buffer.element_bytes > ir::Bytes(variable.type)) {
-    narrowed.resize(io::ElementCount(Extents(buffer)));
-    const lamina_buffer copy =
-        DenseBuffer(narrowed.data(), sizeof(float), Extents(buffer));
-    CopyValues(buffer, copy);
-    buffer = copy;
+  absl::Status Put(io::OutputFile* file, const lamina_buffer& part) override {
+    if (file == nullptr) return absl::OkStatus();
+    return WithData(part, [&](const auto* data) {
+      return writer_.WriteBox(*file, BoxOf(part), data, Strides(part));
+    });
   }
-  return WithData(buffer, [&](const auto* data) {
-    return io::WriteNpy(file, Extents(buffer), data, Strides(buffer));
-  });
-}
+
+  absl::Status End(io::OutputFile* file, int64_t rows) override {
+    return began_ && rows < rows_ ? writer_.Shorten(*file, rows)
+                                  : absl::OkStatus();
+  }
+
+ private:
+  io::NpyWriter writer_;
+  int64_t rows_;
+  bool began_ = false;
+};
 
 }  // namespace
 
+double FirstCoordinate(const OutputSubject& subject, int axis) {
+  const ir::Program& program = subject.program.placed();
+  const ir::Bindings& bindings = subject.job.bindings;
+  double cells =
+      program.fields[subject.variable.index].staggered[axis] ? 0.5 : 0;
+  if (subject.job.keep_pad)
+    cells -= static_cast<double>(ir::Padding(axis, program, bindings)[0]);
+  return bindings.origin[axis] + cells * bindings.spacing[axis];
+}
+
 absl::StatusOr<Outputs> Outputs::Open(
     const std::vector<std::pair<std::string, std::string>>& requests,
-    const Program& program, const Job& job) {
-  Outputs outputs;
+    const Program& program, const Job& job, const OutputOptions& options) {
+  Outputs outputs(program, job, options);
   for (const auto& [name, path] : requests) {
     LAMINA_ASSIGN_OR_RETURN(Variable variable,
                             FindVariable(name, program.placed()));
     LAMINA_RETURN_IF_ERROR(CheckHasCoordinates(variable, program.placed(), job,
                                                "there is nothing to write"));
-    if (IsPicture(path)) {
-      LAMINA_RETURN_IF_ERROR(CheckPicture(
-          name, ShapeOf(variable, program.placed(), job.bindings)));
-    }
-    LAMINA_ASSIGN_OR_RETURN(io::OutputFile file, io::OutputFile::Open(path));
-    for (const Output& earlier : outputs.outputs_) {
-      if (!earlier.file.CollidesWith(file)) continue;
-      return ir::UserError({},
-                           absl::StrCat("the outputs '", earlier.file.path(),
-                                        "' and '", path, "' are the same file"),
-                           "give each output its own path");
-    }
-    outputs.outputs_.push_back(
-        {.variable = std::move(variable), .file = std::move(file)});
+    Output output = {name, path, std::move(variable)};
+    LAMINA_RETURN_IF_ERROR(outputs.MakeWriter(
+        output, OutputShape(output.variable, program.placed(), job)));
+    LAMINA_RETURN_IF_ERROR(outputs.OpenFile(output));
+    outputs.outputs_.push_back(std::move(output));
   }
   return outputs;
 }
 
+bool Outputs::is_first() const {
+  const auto& world = program_.options().world;
+  return world == nullptr || world->rank() == 0;
+}
+
+absl::Status Outputs::MakeWriter(Output& output,
+                                 std::vector<int64_t> shape) const {
+  const OutputSubject subject = {output.name,      output.path, output.variable,
+                                 std::move(shape), program_,    job_,
+                                 options_};
+  if (IsPicture(output.path)) {
+    LAMINA_ASSIGN_OR_RETURN(output.writer, MakePictureWriter(subject));
+  } else if (io::IsSegyPath(output.path)) {
+    LAMINA_ASSIGN_OR_RETURN(output.writer, MakeSegyWriter(subject));
+  } else {
+    output.writer = std::make_unique<NpyOutput>(subject);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Outputs::OpenFile(Output& output) const {
+  const auto& world = program_.options().world;
+  const bool shared =
+      world != nullptr && output.variable.is_field() && !IsPicture(output.path);
+  std::string temporary;
+  if (is_first()) {
+    LAMINA_ASSIGN_OR_RETURN(io::OutputFile file,
+                            io::OutputFile::Open(output.path));
+    for (const Output& earlier : outputs_) {
+      if (!earlier.file || !earlier.file->CollidesWith(file)) continue;
+      return ir::UserError(
+          {},
+          absl::StrCat("the outputs '", earlier.path, "' and '", output.path,
+                       "' are the same file"),
+          "give each output its own path");
+    }
+    if (shared) {
+      LAMINA_ASSIGN_OR_RETURN(temporary, file.Share());
+    }
+    output.file = std::move(file);
+  }
+  if (!shared) return absl::OkStatus();
+  LAMINA_RETURN_IF_ERROR(world->Broadcast(temporary));
+  if (is_first()) return absl::OkStatus();
+  LAMINA_ASSIGN_OR_RETURN(output.file,
+                          io::OutputFile::Join(output.path, temporary));
+  return absl::OkStatus();
+}
+
+absl::Status Outputs::Begin(Output& output) const {
+  return is_first() && output.file ? output.writer->Begin(*output.file)
+                                   : absl::OkStatus();
+}
+
+absl::StatusOr<Summary> Outputs::Finish(Execution& execution,
+                                        const Execution::Observer& observer) {
+  for (Output& output : outputs_) {
+    if (output.variable.kind == Variable::Kind::kFrames)
+      LAMINA_RETURN_IF_ERROR(Begin(output));
+  }
+  const auto write = [this](const Variable& variable, int64_t frame,
+                            const lamina_buffer& values) {
+    for (Output& output : outputs_) {
+      if (output.variable != variable) continue;
+      LAMINA_RETURN_IF_ERROR(
+          output.writer->Put(output.file_or_null(), AsFrame(values, frame)));
+    }
+    return absl::OkStatus();
+  };
+  return execution.Finish(observer, write, [this](const Variable& variable) {
+    return std::ranges::count(outputs_, variable, &Output::variable) > 0;
+  });
+}
+
 absl::Status Outputs::Write(Execution& execution) {
   for (Output& output : outputs_) {
-    LAMINA_RETURN_IF_ERROR(
-        execution.Visit(output.variable, [&](const lamina_buffer& buffer) {
-          return IsPicture(output.file.path())
-                     ? WritePicture(output.variable, buffer, output.file)
-                     : WriteArray(output.variable, buffer, output.file);
-        }));
+    const std::vector<int64_t> shape = execution.Shape(output.variable);
+    if (output.variable.kind != Variable::Kind::kFrames) {
+      LAMINA_RETURN_IF_ERROR(MakeWriter(output, shape));
+      LAMINA_RETURN_IF_ERROR(Begin(output));
+      LAMINA_RETURN_IF_ERROR(
+          execution.Visit(output.variable, [&](const lamina_buffer& part) {
+            return output.writer->Put(output.file_or_null(), part);
+          }));
+    }
+    LAMINA_RETURN_IF_ERROR(output.writer->End(
+        output.file_or_null(), shape.empty() ? 0 : shape.front()));
   }
   return absl::OkStatus();
 }
 
 absl::Status Outputs::Commit() {
-  for (Output& output : outputs_) LAMINA_RETURN_IF_ERROR(output.file.Commit());
-  return absl::OkStatus();
+  const auto commit = [this] {
+    for (Output& output : outputs_) {
+      if (output.file) LAMINA_RETURN_IF_ERROR(output.file->Commit());
+    }
+    return absl::OkStatus();
+  };
+  // Nothing is put in place until every process has closed its files.
+  if (!is_first()) LAMINA_RETURN_IF_ERROR(commit());
+  if (const auto& world = program_.options().world) {
+    double nothing = 0;
+    LAMINA_RETURN_IF_ERROR(world->Reduce({&nothing, 1}, LAMINA_SUM));
+  }
+  return is_first() ? commit() : absl::OkStatus();
 }
 
 }  // namespace lamina::api

@@ -1,10 +1,8 @@
 #include "api/preflight.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,10 +13,12 @@
 #include "api/names.h"
 #include "api/options.h"
 #include "api/program.h"
+#include "ir/accesses.h"
 #include "ir/diagnostic.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
+#include "runtime/communicator.h"
 #include "runtime/device.h"
 #include "runtime/host/machine.h"
 #include "runtime/interpreter/interpreter.h"
@@ -36,8 +36,13 @@ double LeastBytes(const Program& program, const Job& job) {
   for (const Variable& variable : DeclaredVariables(placed)) {
     double bytes =
         ir::Bytes(StoredType(variable, placed)) * LevelCount(variable, placed);
-    for (const int64_t extent : ShapeOf(variable, placed, job.bindings)) {
-      bytes *= static_cast<double>(extent);
+    std::vector<int64_t> shape =
+        ShapeOf(variable, placed, job.bindings, /*padded=*/true);
+    if (variable.kind == Variable::Kind::kFrames) shape.front() = 1;
+    for (const int64_t extent : shape) bytes *= static_cast<double>(extent);
+    if (variable.is_field()) {
+      if (!placed.fields[variable.index].regions.empty()) continue;
+      if (const auto& world = program.options().world) bytes /= world->size();
     }
     total += bytes;
   }
@@ -62,13 +67,22 @@ absl::Status CheckMemory(const Program& program, const Job& job) {
       "that hold memory");
 }
 
-template <typename Use>
-bool HasUse(const std::string& points, const ir::Program& program) {
-  return std::ranges::any_of(program.statements,
-                             [&](const ir::Statement& statement) {
-                               const Use* use = std::get_if<Use>(&statement);
-                               return use != nullptr && use->points == points;
-                             });
+// Without its padding, a wavefield cannot carry on as it was.
+std::vector<absl::Status> CroppedLevels(const ir::Program& program,
+                                        const Job& job) {
+  const bool resumes = program.backward ? job.bindings.steps < program.steps
+                                        : job.bindings.first_step > 0;
+  for (const auto& [variable, input] : job.inputs) {
+    if (!resumes || variable.kind != Variable::Kind::kField ||
+        program.fields[variable.index].time_order == 0 ||
+        input.shape() ==
+            ShapeOf(variable, program, job.bindings, /*padded=*/true))
+      continue;
+    return {ir::UserError(
+        {}, input.Label() + " has no padding, so its edges are extended",
+        "to resume a run exactly, write its fields with --keep-pad")};
+  }
+  return {};
 }
 
 }  // namespace
@@ -77,13 +91,13 @@ absl::StatusOr<std::vector<absl::Status>> Preflight(const Program& program,
                                                     const Job& job) {
   if (program.runs_on_gpu()) LAMINA_RETURN_IF_ERROR(program.gpu().status());
   const ir::Program& placed = program.placed();
-  std::vector<absl::Status> warnings;
+  std::vector<absl::Status> warnings = CroppedLevels(placed, job);
   for (const Variable& variable : DeclaredVariables(placed)) {
     if (variable.kind != Variable::Kind::kPointValues) continue;
-    if (HasUse<ir::Inject>(variable.name, placed)) {
+    if (ir::IsInjected(variable.name, placed)) {
       LAMINA_RETURN_IF_ERROR(
           CheckHasCoordinates(variable, placed, job, "it cannot be injected"));
-    } else if (HasUse<ir::Sample>(variable.name, placed)) {
+    } else if (ir::IsSampled(variable.name, placed)) {
       const absl::Status status =
           CheckHasCoordinates(variable, placed, job, "it records nothing");
       if (!status.ok()) warnings.push_back(status);

@@ -18,6 +18,7 @@
 #include "ir/target.h"
 #include "passes/extract/extract_program.h"
 #include "passes/pipeline.h"
+#include "runtime/communicator.h"
 #include "runtime/cuda/architecture.h"
 #include "runtime/cuda/gpu.h"
 #include "runtime/host/machine.h"
@@ -68,6 +69,15 @@ absl::StatusOr<Program> Program::Parse(std::string_view text,
   LAMINA_ASSIGN_OR_RETURN(program.placed_, frontend::Parse(text));
   program.parse_seconds_ = stopwatch.Seconds();
   LAMINA_RETURN_IF_ERROR(program.ChooseTarget());
+  program.target_.distributed = options.world != nullptr;
+  if (options.world != nullptr && (options.backend == Backend::kReference ||
+                                   program.placed_.grid.axes == 0)) {
+    return ir::UserError({},
+                         options.backend == Backend::kReference
+                             ? "the reference target runs on one rank"
+                             : "the program has no grid to divide among ranks",
+                         "start it without mpiexec");
+  }
   LAMINA_RETURN_IF_ERROR(program.ApplyOptions());
   return program;
 }
@@ -88,7 +98,7 @@ absl::Status Program::ChooseTarget() {
   }
   if (named && options_.emulate) return absl::OkStatus();
 
-  gpu_ = runtime::Gpu::Open();
+  gpu_ = runtime::Gpu::Open(options_.world ? options_.world->local_rank() : 0);
   if (!gpu_.ok()) return absl::OkStatus();
   const ir::Target card = (*gpu_)->target();
   if (!named || card.compute_capability == target_.compute_capability) {

@@ -33,7 +33,10 @@ Sizes::Sizes(const ir::Module& module, const ir::Bindings& bindings)
         bindings.coordinates[i].size() / program.grid.axes);
   }
   for (int axis = 0; axis < program.grid.axes; ++axis) {
-    set(ir::GridSize(axis), bindings.shape[axis]);
+    const int64_t size = ir::PaddedSize(axis, program, bindings);
+    set(ir::GridSize(axis), size);
+    set(ir::PieceRange(axis).begin, 0);
+    set(ir::PieceRange(axis).end, size);
     set(ir::TileRange(axis).begin, -ir::kUnbounded);
     set(ir::TileRange(axis).end, ir::kUnbounded);
     for (const ir::Region& region : program.regions) {
@@ -83,9 +86,23 @@ double Sizes::Of(const ir::Atom& atom) const {
 }
 
 double Sizes::Points(const ir::Stage& stage) const {
-  double points = 1;
-  for (const ir::Dimension& dimension : stage.box) {
-    points *= std::max(Of(dimension.range.size()), 0.0);
+  const auto within = [&](const ir::IndexMap& piece) {
+    double points = 1;
+    for (const ir::Dimension& dimension : stage.box) {
+      points *= std::max(Of(Substitute(dimension.range.size(), piece)), 0.0);
+    }
+    return points;
+  };
+  double points = stage.regions.empty() ? within({}) : 0;
+  for (const std::string& region : stage.regions) {
+    ir::IndexMap piece;
+    for (int axis = 0; axis < module_.program.grid.axes; ++axis) {
+      piece[ToString(ir::PieceRange(axis).begin)] =
+          ir::RegionRange(region, axis).begin;
+      piece[ToString(ir::PieceRange(axis).end)] =
+          ir::RegionRange(region, axis).end;
+    }
+    points += within(piece);
   }
   return points;
 }

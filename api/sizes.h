@@ -23,7 +23,8 @@ class Sizes {
   // NaN for an index that depends on a loop or a table.
   double Of(const ir::Index& index) const;
 
-  // How many points a stage's box has.
+  // How many points a stage's box has. Where its regions overlap, they count
+  // twice.
   double Points(const ir::Stage& stage) const;
 
   // passes::PredictTraffic, which now knows how large a nest's arrays are.

@@ -16,6 +16,7 @@
 #include "api/options.h"
 #include "api/program.h"
 #include "api/sizes.h"
+#include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
 #include "ir/module.h"
@@ -37,7 +38,7 @@ double PointsPerStep(const ir::Program& program, const ir::Bindings& bindings) {
   bool uses_grid = false;
   for (const ir::Statement& statement : program.statements) {
     const auto* nest = std::get_if<ir::Nest>(&statement);
-    uses_grid |= nest == nullptr;
+    uses_grid |= ir::GridValue(statement) != nullptr;
     if (nest == nullptr) continue;
     double product = 1;
     for (const ir::Nest::Loop& loop : nest->loops) {
@@ -48,7 +49,7 @@ double PointsPerStep(const ir::Program& program, const ir::Bindings& bindings) {
   }
   double grid = uses_grid ? 1 : 0;
   for (int axis = 0; axis < program.grid.axes; ++axis) {
-    grid *= static_cast<double>(bindings.shape[axis]);
+    grid *= static_cast<double>(ir::PaddedSize(axis, program, bindings));
   }
   return grid + iterations;
 }
@@ -62,11 +63,16 @@ void AddKernels(const Executable& executable, const Job& job,
     const ir::Function& function = module.functions[i];
     if (function.phase != ir::Function::Phase::kStep) continue;
     const passes::Traffic traffic = sizes.Traffic(function);
-    const double points = sizes.Points(function.kernel.stage) *
-                          static_cast<double>(summary.steps);
     const auto timed = std::ranges::find(timing.kernels, executable.Symbol(i),
                                          &runtime::KernelTime::name);
-    const double seconds = timed == timing.kernels.end() ? 0 : timed->seconds;
+    const runtime::KernelTime time =
+        timed == timing.kernels.end() ? runtime::KernelTime{} : *timed;
+    const double seconds = time.seconds;
+    const ir::Stage& stage = function.kernel.stage;
+    const double runs = time.passes > 0 ? static_cast<double>(time.passes)
+                                        : static_cast<double>(summary.steps) /
+                                              static_cast<double>(stage.every);
+    const double points = sizes.Points(stage) * runs;
     const double bytes = traffic.bytes * points;
     const double flops = traffic.flops * points;
     summary.kernels.push_back(
@@ -152,14 +158,17 @@ Summary Summarize(const Executable& executable, const Job& job,
       .threads = backend == Backend::kCpu ? job.threads : 1,
       .shape = {bindings.shape.begin(),
                 bindings.shape.begin() + placed.grid.axes},
-      .steps = bindings.steps,
+      .steps = timing.steps,
       .dtype = placed.grid.axes == 0 && !placed.arrays.empty()
                    ? placed.arrays.front().type
                    : placed.type,
       .points = PointsPerStep(placed, bindings),
       .compile_seconds = executable.compile_seconds(),
       .setup_seconds = timing.setup_seconds,
-      .run_seconds = timing.run_seconds};
+      .run_seconds = timing.run_seconds,
+      .stopped = timing.stopped};
+  for (int axis = 0; axis < placed.grid.axes; ++axis)
+    summary.padded_shape.push_back(ir::PaddedSize(axis, placed, bindings));
   summary.gpts_per_s = BillionsPerSecond(
       summary.points * static_cast<double>(summary.steps), timing.run_seconds);
   if (executable.compilation() != nullptr) {
@@ -173,7 +182,10 @@ std::string ToText(const Summary& summary) {
   const std::string size =
       summary.shape.empty()
           ? absl::StrFormat("%.0f iterations", summary.points)
-          : absl::StrCat(absl::StrJoin(summary.shape, " x "), " points");
+          : absl::StrCat(absl::StrJoin(summary.padded_shape, " x "),
+                         summary.shape == summary.padded_shape
+                             ? " points"
+                             : " points with padding");
   std::string text = absl::StrFormat(
       "ran      %d step%s of %s in %s\n"
       "target   %s\n"
@@ -189,6 +201,14 @@ std::string ToText(const Summary& summary) {
                           summary.rates->gb_per_s, summary.rates->gflop_per_s);
   }
   text += summary.emulated ? " (emulated)\n" : "\n";
+  if (summary.ranks > 1) {
+    absl::StrAppendFormat(
+        &text, "ranks    %d as %s, waiting %.1f%% of the time\n", summary.ranks,
+        absl::StrJoin(summary.topology, " x "), 100 * summary.wait_share);
+  }
+  if (summary.stopped) text += "ended    by `stop`\n";
+  for (const auto& [name, value] : summary.reductions)
+    absl::StrAppendFormat(&text, "reduced  %s = %.7g\n", name, value);
   if (const std::optional<Shares> shares = summary.shares()) {
     text += LimitLines(*summary.limits, *shares);
   }

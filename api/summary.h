@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "api/executable.h"
@@ -19,6 +20,9 @@ struct Timing {
   double setup_seconds = 0;
   double run_seconds = 0;  // The time loop, without the last finiteness check.
   std::vector<runtime::KernelTime> kernels = {};
+  int64_t steps = 0;        // That were run.
+  bool stopped = false;     // By `stop`.
+  double wait_seconds = 0;  // For other processes, within run_seconds.
 };
 
 // Measured time over modelled bytes and flops.
@@ -67,6 +71,14 @@ struct Summary {
   std::optional<Rates> rates = {};
   std::vector<KernelSummary> kernels = {};
   std::optional<Limits> limits = {};  // Left to FindLimits, in api/limits.h.
+
+  std::vector<int64_t> padded_shape = {};
+  bool stopped = false;  // By `stop`, after `steps`.
+  // Their values at the last step.
+  std::vector<std::pair<std::string, double>> reductions = {};
+  std::vector<int> topology = {};
+  // Of run_seconds, that a rank spent waiting for others, on average.
+  double wait_share = 0;
 
   std::optional<Shares> shares() const;
 };

@@ -127,8 +127,7 @@ class Planner {
         ResolveRequest(request, source, accesses, loops, target_));
     cache.name = request.name.value;
     cache.notes.insert(cache.notes.end(), notes.begin(), notes.end());
-    cache.source =
-        Source{request.source.value, request.source_level}.Spelling();
+    cache.source = Named(request.source.value, request.source_level).Spelling();
     const ActiveBlock block =
         FindActiveBlock(accesses, source.extents, loops,
                         DepthOf(cache.level, cache.location, loops),
@@ -197,6 +196,10 @@ class Planner {
     caches_.emplace(cache.name, std::move(source));
   }
 
+  Source Named(const std::string& name, int level) const {
+    return {.name = name, .level = level, .backward = kernel_.plan.backward};
+  }
+
   std::vector<Expr> AllAccesses() const {
     std::vector<Expr> roots;
     for (const ir::Assignment& output : kernel_.sweep.outputs) {
@@ -209,11 +212,17 @@ class Planner {
     const std::string& name = request.source.value;
     if (const auto found = caches_.find(name); found != caches_.end())
       return found->second;
-    Source source = {name, request.source_level};
+    Source source = Named(name, request.source_level);
     const ir::Buffer* buffer = ir::Find(buffers_, name);
     if (buffer == nullptr ||
         (!buffer->on_grid() && buffer->role != ir::Buffer::Role::kArray)) {
       return NothingToCache(request, source);
+    }
+    if (!buffer->regions.empty()) {
+      return UserError(
+          request.source.where,
+          StrCat(name, " is stored on regions, and cannot be cached"),
+          "leave out the cache, or the field's on=");
     }
     source.type = buffer->type;
     source.extents = buffer->shape;
@@ -231,7 +240,7 @@ class Planner {
                               const Source& source) const {
     std::set<std::string> sources;
     for (const Expr access : AllAccesses())
-      sources.insert(Source{access.name(), access.level()}.Spelling());
+      sources.insert(Named(access.name(), access.level()).Spelling());
     return UserError(request.source.where,
                      StrCat(kernel_.stage.name, " has no access to ",
                             source.Spelling(), " left to cache"),

@@ -2,6 +2,7 @@
 #define LAMINA_CACHE_SOURCE_H_
 
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,7 @@ struct Source {
   bool written = false;   // By this kernel.
   bool input = false;     // May be double-buffered.
   std::optional<Placement> cache = {};
+  bool backward = false;  // As in ir::Plan.
 
   bool Matches(ir::Expr read) const {
     return read.op() == ir::Op::kRead && read.name() == name &&
@@ -40,8 +42,9 @@ struct Source {
 
   // As a plan spells it.
   std::string Spelling() const {
-    std::string text = level > 0 ? name + ".forward" : name;
-    for (int i = 0; i > level; --i) text += ".backward";
+    std::string text = name;
+    for (int i = 0; i < std::abs(level); ++i)
+      text += (level > 0) != backward ? ".forward" : ".backward";
     return text;
   }
 };

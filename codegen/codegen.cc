@@ -11,6 +11,7 @@
 #include "codegen/names.h"
 #include "codegen/prelude/cpu_text.h"
 #include "codegen/prelude/device_ops_text.h"
+#include "codegen/prelude/gpu_copy_text.h"
 #include "codegen/prelude/gpu_memory_text.h"
 #include "codegen/prelude/gpu_tensors_text.h"
 #include "codegen/prelude/gpu_vector_text.h"
@@ -44,6 +45,7 @@ std::vector<std::string> KernelSymbols(const ir::Module& module,
     symbols.push_back(symbol);
   };
   for (const ir::Function& function : module.functions) add(function.name());
+  if (module.target.is_gpu() && module.target.distributed) add("copy_box");
   if (module.target.is_gpu()) add("find_not_finite");
   return symbols;
 }
@@ -85,6 +87,20 @@ std::string DeviceText(const ir::Module& module,
     out.Paste(text);
   if (module.HasTensorMaps()) out.Paste(kGpuTensorsText);
   PrintKernels(module, symbols, out);
+  if (module.target.distributed) {
+    const std::string& copy = symbols[symbols.size() - 2];
+    out.Paste(kGpuCopyText);
+    out.Line("LAMINA_KERNEL(256, 1)");
+    out.Open(
+        copy,
+        "(const char* from, i64 from_plane, i64 from_row, char* to, i64 "
+        "to_plane, i64 to_row, i64 count, i64 rows, i64 length, int bytes)");
+    out.Line(
+        "copy_box(from, from_plane, from_row, to, to_plane, to_row, count, "
+        "rows, length, bytes);");
+    out.Close();
+    out.Line("LAMINA_EXPORT_KERNEL(", copy, ")\n");
+  }
   out.Line("LAMINA_KERNEL(256, 1)");
   out.Open(symbols.back(),
            "(const unsigned* words, i64 count, int stride, unsigned exponents, "
@@ -152,7 +168,16 @@ std::string HeaderText(const ir::Program& program, const std::string& stem) {
   ListNames("  fields:", program.fields, out);
   ListNames("  points:", program.points, out);
   ListNames("  arrays:", program.arrays, out);
+  ListNames("  reductions:", program.reductions, out);
   ListHalfFields(program, out);
+  for (const ir::Field& field : program.fields) {
+    if (field.save == 0) continue;
+    out.Comment(StrCat(field.name,
+                       " holds one frame, which is used at the steps "
+                       "that are multiples of ",
+                       field.save, "."));
+  }
+  if (program.backward) out.Comment("Time runs backward.");
   out.Line("#ifndef ", guard, "\n#define ", guard, "\n");
   out.Paste(runtime::kAbiText);
   out.Line("#ifdef __cplusplus\nextern \"C\"\n#endif");

@@ -31,7 +31,8 @@ constexpr std::string_view kReserved =
     // Macros in lower case.
     "errno i386 linux math_errhandling stderr stdin stdout unix "
     // What kernels use from the preludes.
-    "copy_async copy_async_aligned floor_div floor_mod flush flush_denormals "
+    "copy_async copy_async_aligned copy_box floor_div floor_mod flush "
+    "flush_denormals "
     "gather half_float i64 imax imin load "
     "load_aligned omp_get_thread_num ramp saturated scatter slice splat store "
     "store_aligned sum team thread_team "

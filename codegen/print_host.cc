@@ -10,19 +10,21 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "codegen/names.h"
+#include "codegen/prelude/host_boxes_text.h"
 #include "codegen/prelude/host_cpu_text.h"
 #include "codegen/prelude/host_gpu_text.h"
 #include "codegen/prelude/host_program_text.h"
 #include "codegen/prelude/host_state_text.h"
 #include "codegen/prelude/host_tensors_text.h"
-#include "codegen/prelude/host_tiles_text.h"
 #include "codegen/print_expr.h"
 #include "codegen/print_kernel.h"
+#include "codegen/print_step.h"
 #include "codegen/print_values.h"
 #include "codegen/writer.h"
 #include "ir/expr.h"
 #include "ir/half_float.h"
 #include "ir/index.h"
+#include "ir/kernel.h"
 #include "ir/module.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
@@ -59,32 +61,17 @@ class HostPrinter {
     PrintConstants();
     PrintDefaultSetup(module_.program, out_);
     PrintValues(module_, print_, out_);
+    out_.Paste(kHostBoxesText);
     out_.Paste(gpu_ ? kHostGpuText : kHostCpuText);
     out_.Paste(kHostStateText);
     if (module_.HasTensorMaps()) out_.Paste(kHostTensorsText);
     PrintBuffers();
     for (int i = 0; i < module_.functions.size(); ++i) PrintLauncher(i);
-    PrintDefaults();
-    if (module_.tiles) {
-      PrintTiledStep(*module_.tiles);
-    } else {
-      out_.Open("int run_step(state& s, i64 n)");
-      out_.Line("bind_step(n, s.v);");
-      PrintLaunches(module_.step);
-      out_.Close("\n");
-    }
-    PrintPrepare();
+    PrintSequences(module_, kernels_, print_, out_);
     out_.Paste(kHostProgramText);
   }
 
  private:
-  int BufferNumber(const std::string& name) const {
-    const auto found = std::ranges::find_if(
-        module_.allocations,
-        [&](const ir::Allocation& a) { return a.buffer.name == name; });
-    return static_cast<int>(found - module_.allocations.begin());
-  }
-
   template <typename Indices>
   std::string Braced(const Indices& indices) {
     return StrCat("{",
@@ -98,10 +85,14 @@ class HostPrinter {
   void PrintConstants() {
     out_.Line("constexpr int kBufferCount = ", module_.allocations.size(), ";");
     out_.Line("constexpr int kKernelCount = ", kernels_.size(), ";");
-    out_.Line("constexpr bool kHasPoints = ",
-              module_.program.points.empty() ? "false;" : "true;");
-    if (module_.tiles)
-      out_.Line("constexpr i64 kUnbounded = ", ir::kUnbounded, ";");
+    const ir::Program& program = module_.program;
+    out_.Line("constexpr bool kHasRows = ",
+              program.points.empty() && program.reductions.empty() ? "false;"
+                                                                   : "true;");
+    out_.Line("[[maybe_unused]] constexpr bool kDistributed = ",
+              module_.target.distributed ? "true;" : "false;");
+    out_.Line("constexpr int kDirection = ", program.backward ? "-1;" : "1;");
+    out_.Line("constexpr i64 kUnbounded = ", ir::kUnbounded, ";");
     std::vector<std::string> names, addresses;
     for (const std::string& kernel : kernels_) {
       names.push_back(Quoted(kernel));
@@ -117,30 +108,89 @@ class HostPrinter {
     out_.Line();
   }
 
+  void PrintAxes() {
+    for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+      std::array<Index, 2> pad = {};
+      std::array<Index, 3> part = {1, 0, 1};
+      if (axis < module_.program.grid.axes) {
+        pad = {ir::PadSize(axis, 0), ir::PadSize(axis, 1)};
+        part = {ir::GridSize(axis), ir::FirstCell(axis) + pad[0],
+                pad[0] + ir::InnerSize(axis) + pad[1]};
+      }
+      std::string text = Braced(part);
+      text.insert(text.size() - 1, ", " + Braced(pad));
+      out_.Line("s.axes[", axis, "] = ", text, ";");
+    }
+  }
+
+  // The members of a lamina_buffer after `data`.
+  std::vector<std::string> View(const ir::Allocation& allocation) {
+    const auto& [buffer, extents, storage, origin] = allocation;
+    const ir::Field* field = ir::Find(module_.program.fields, buffer.name);
+    std::vector<Index> strides, offsets, before, after, pad_before, pad_after;
+    std::vector<std::string> gap_begins, gap_sizes;
+    for (int i = 0; i < extents.size(); ++i) {
+      strides.push_back(storage.axes[i].stride);
+      if (field == nullptr && !buffer.on_grid()) continue;
+      const int axis = buffer.axes.empty() ? i : buffer.axes[i];
+      before.emplace_back(module_.halo.before[axis]);
+      after.emplace_back(module_.halo.after[axis]);
+      if (field == nullptr) continue;
+      offsets.push_back(ir::FirstCell(axis) + ir::PadSize(axis, 0));
+      if (module_.program.grid.IsPadded()) {
+        pad_before.push_back(ir::PadSize(axis, 0));
+        pad_after.push_back(ir::PadSize(axis, 1));
+      }
+      if (buffer.regions.empty()) continue;
+      std::vector<Index> begins, sizes;
+      for (const ir::Gap& gap : storage.axes[i].gaps) {
+        begins.push_back(gap.begin);
+        sizes.push_back(gap.size);
+      }
+      gap_begins.push_back(Braced(begins));
+      gap_sizes.push_back(Braced(sizes));
+    }
+    return {StrCat(Bytes(buffer.type), ", ", extents.size()),
+            Braced(extents),
+            Braced(offsets),
+            Braced(strides),
+            Braced(before),
+            Braced(after),
+            Braced(pad_before),
+            Braced(pad_after),
+            StrCat("{", absl::StrJoin(gap_begins, ", "), "}"),
+            StrCat("{", absl::StrJoin(gap_sizes, ", "), "}")};
+  }
+
+  bool AdvancesInRepeat(const std::string& name) const {
+    return std::ranges::any_of(module_.step, [&](const ir::Stmt& statement) {
+      const auto* action = statement.As<ir::Action>();
+      return action != nullptr && action->kind == ir::Action::Kind::kAdvance &&
+             action->name == name;
+    });
+  }
+
   void PrintBuffers() {
     out_.Open("void describe_buffers(state& s)");
     out_.Line("[[maybe_unused]] const values& v = s.v;");
+    PrintAxes();
     for (int i = 0; i < module_.allocations.size(); ++i) {
-      const auto& [buffer, extents, storage, origin] = module_.allocations[i];
-      std::vector<Index> strides, before, after;
-      for (int axis = 0; axis < extents.size(); ++axis) {
-        strides.push_back(storage.axes[axis].stride);
-        before.emplace_back(buffer.on_grid() ? module_.halo.before[axis] : 0);
-        after.emplace_back(buffer.on_grid() ? module_.halo.after[axis] : 0);
-      }
-      const bool declared = buffer.role == Role::kField ||
-                            buffer.role == Role::kArray ||
-                            buffer.role == Role::kPointValues;
+      const ir::Allocation& allocation = module_.allocations[i];
+      const ir::Buffer& buffer = allocation.buffer;
+      const bool declared =
+          buffer.role == Role::kField || buffer.role == Role::kArray ||
+          buffer.role == Role::kPointValues || buffer.role == Role::kReduction;
       if (!declared) out_.Comment(buffer.name);
-      out_.Line(
-          out_.List(
-              StrCat("s.buffers[", i, "] = {"),
-              {declared ? Quoted(buffer.name) : "nullptr", StrCat(buffer.slots),
-               print_.Integer(origin), print_.Integer(storage.elements),
-               StrCat("{nullptr, ", Bytes(buffer.type), ", ", extents.size()),
-               Braced(extents), "{}", Braced(strides), Braced(before),
-               Braced(after) + "}", "{}", ExponentMask(buffer.type)}),
-          "};");
+      std::vector<std::string> members = View(allocation);
+      members.back() += "}";
+      members.insert(members.begin(),
+                     {declared ? Quoted(buffer.name) : "nullptr",
+                      StrCat(buffer.slots), print_.Integer(allocation.origin),
+                      print_.Integer(allocation.storage.elements), "{nullptr"});
+      members.insert(members.end(),
+                     {"{}", ExponentMask(buffer.type),
+                      AdvancesInRepeat(buffer.name) ? "true" : "false", "0"});
+      out_.Line(out_.List(StrCat("s.buffers[", i, "] = {"), members), "};");
     }
     for (const ir::Function& function : module_.functions) {
       if (function.scratch_bytes == 0) continue;
@@ -173,10 +223,15 @@ class HostPrinter {
                                  print_.Value(ir::Symbol(name)), ")"));
     }
 
-    out_.Open("int run_", kernels_[number], "(state& s)");
+    const ir::Stage& stage = function.kernel.stage;
+    ir::Condition runs_if = function.runs_if;
+    runs_if.insert(runs_if.end(), stage.only_if.begin(), stage.only_if.end());
+    if (stage.every > 1)
+      runs_if.push_back({Mod(ir::CurrentStep(), stage.every), 1});
+    out_.Open(stage.regions.empty() ? "int run_" : "int piece_of_",
+              kernels_[number], "(state& s)");
     out_.Line("[[maybe_unused]] const values& v = s.v;");
-    out_.Line("if (!(", print_.Condition(function.runs_if),
-              ")) return LAMINA_OK;");
+    out_.Line("if (!(", print_.Condition(runs_if), ")) return LAMINA_OK;");
     for (int i = 0; i < function.tensor_maps.size(); ++i) {
       const ir::TensorMap& map = function.tensor_maps[i];
       arguments.push_back(StrCat("map", i));
@@ -200,87 +255,36 @@ class HostPrinter {
       out_.Line("return LAMINA_OK;");
     }
     out_.Close("\n");
+    if (!stage.regions.empty()) PrintPieces(stage.regions, kernels_[number]);
   }
 
-  void PrintLaunches(const ir::Block& block) {
-    for (const ir::Stmt& statement : block)
-      out_.Line("LAMINA_TRY(run_",
-                kernels_[statement.As<ir::Launch>()->function], "(s));");
+  // A launcher that covers each point of the regions once.
+  void PrintPieces(const std::vector<std::string>& regions,
+                   const std::string& kernel) {
+    const int axes = module_.program.grid.axes;
+    std::vector<std::string> boxes;
+    for (const std::string& region : regions) {
+      std::array<Index, ir::kMaxAxes> begin = {}, end = {1, 1, 1};
+      for (int axis = 0; axis < axes; ++axis) {
+        begin[axis] = ir::RegionRange(region, axis).begin;
+        end[axis] = ir::RegionRange(region, axis).end;
+      }
+      boxes.push_back(StrCat("{", Braced(begin), ", ", Braced(end), "}"));
+    }
+    out_.Open("int run_", kernel, "(state& s)");
+    out_.Line("values& v = s.v;");
+    out_.Line(out_.List("const box regions[] = {", boxes), "};");
+    out_.Open("const auto run = [&](const box& piece)");
+    for (int axis = 0; axis < axes; ++axis) {
+      const ir::Range range = ir::PieceRange(axis);
+      out_.Line(print_.Integer(range.begin), " = piece.begin[", axis, "], ",
+                print_.Integer(range.end), " = piece.end[", axis, "];");
+    }
+    out_.Line("return piece_of_", kernel, "(s);");
+    out_.Close(";");
+    out_.Line("for (int i = 0; i < ", regions.size(),
+              "; ++i) LAMINA_TRY(each_piece(regions[i], regions, i, run));");
     out_.Line("return LAMINA_OK;");
-  }
-
-  std::string Places(const ir::TimeTiles::Points& points) const {
-    return StrCat(
-        "{", BufferNumber(points.order), ", {", BufferNumber(points.indices[0]),
-        ", ", points.indices.size() > 1 ? BufferNumber(points.indices[1]) : -1,
-        "}, ", points.taps, "}");
-  }
-
-  void PrintTiledStep(const ir::TimeTiles& tiles) {
-    int taps = 1;
-    for (const ir::TimeTiles::Kernel& kernel : tiles.kernels)
-      taps = std::max(taps, kernel.points.taps);
-    out_.Line("#define LAMINA_TIME_TILES");
-    out_.Line("constexpr i64 kTileSteps = ", tiles.steps, ";");
-    out_.Line("constexpr i64 kTileSize[] = ", Braced(tiles.size), ";");
-    out_.Line("constexpr i64 kTileSlope[] = ", Braced(tiles.slope), ";");
-    out_.Line("constexpr i64 kTileCacheBytes = ", tiles.cache_bytes, ";");
-    out_.Line("constexpr i64 kMostTaps = ", taps, ";");
-    out_.Line(
-        "inline i64 grid_size(const state& s, int axis) { return axis == 0 ? "
-        "s.v.size_x : ",
-        module_.program.grid.axes > 1 ? "s.v.size_y" : "1", "; }\n");
-    out_.Paste(kHostTilesText);
-    out_.Open("int run_tile(state& s, i64 n, const tile& t)");
-    out_.Line("bind_step(n, s.v);");
-    for (int i = 0; i < tiles.kernels.size(); ++i) {
-      const auto& [lag, points] = tiles.kernels[i];
-      const bool sweeps = points.order.empty();
-      out_.Line("LAMINA_TRY(", sweeps ? "run_box" : "run_points",
-                "(s, moved_back(t, ", lag[0], ", ", lag[1], "), ",
-                sweeps ? "" : Places(points) + ", ", "run_",
-                kernels_[module_.step[i].As<ir::Launch>()->function], "));");
-    }
-    out_.Line("return LAMINA_OK;");
-    out_.Close("\n");
-  }
-
-  void PrintDefaults() {
-    out_.Open(
-        "int run_default([[maybe_unused]] state& s, [[maybe_unused]] int "
-        "buffer)");
-    for (const ir::Module::Default& value : module_.defaults) {
-      if (value.body.empty()) continue;
-      out_.Open("if (buffer == ", BufferNumber(value.name), ")");
-      PrintLaunches(value.body);
-      out_.Close();
-    }
-    out_.Line("return LAMINA_OK;");
-    out_.Close("\n");
-  }
-
-  void PrintPrepare() {
-    constexpr std::array<std::string_view, 3> kRules = {"keep", "skip", "wrap"};
-    const ir::Program& program = module_.program;
-    out_.Open(
-        "int run_prepare([[maybe_unused]] state& s, [[maybe_unused]] const "
-        "lamina_setup& setup)");
-    for (const ir::PointTable& table : module_.tables) {
-      out_.Line("LAMINA_TRY(locate_points<", TypeName(program.type),
-                ">(s, setup, ",
-                ir::Find(program.points, table.points) - program.points.data(),
-                ", ", program.grid.axes, ", ", table.axis,
-                table.staggered ? ", true, " : ", false, ", table.taps, ", ",
-                kRules[static_cast<int>(table.beyond)], ", ",
-                BufferNumber(table.indices), ", ", BufferNumber(table.weights),
-                "));");
-    }
-    for (int i = 0; module_.tiles && i < module_.tiles->kernels.size(); ++i) {
-      const ir::TimeTiles::Points& points = module_.tiles->kernels[i].points;
-      if (!points.order.empty())
-        out_.Line("LAMINA_TRY(sort_points(s, ", Places(points), "));");
-    }
-    PrintLaunches(module_.prepare);
     out_.Close("\n");
   }
 

@@ -21,6 +21,7 @@
 #include "ir/plan.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
+#include "ir/stage.h"
 #include "ir/statement.h"
 
 namespace lamina::codegen {
@@ -271,6 +272,7 @@ class KernelPrinter {
   }
 
   void operator()(const ir::Launch& /*only_on_the_host*/) {}
+  void operator()(const ir::Action& /*only_on_the_host*/) {}
 
  private:
   std::string StepOf(const ir::For& loop) {

@@ -1,5 +1,6 @@
 #include "codegen/print_values.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -93,15 +94,49 @@ class ValueList {
   ExprPrinter& print_;
 };
 
-void BindRegion(const ir::Region& region, int axes, ExprPrinter& print,
-                ValueList& values) {
-  for (int axis = 0; axis < axes; ++axis) {
+void BindAxis(int axis, const ir::Module& module, ExprPrinter& print,
+              ValueList& values) {
+  const auto of = [axis](std::string_view member) {
+    return StrCat("setup.", member, "[", axis, "]");
+  };
+  const Index before = ir::PadSize(axis, 0);
+  const Index whole = before + ir::InnerSize(axis) + ir::PadSize(axis, 1);
+  values.Integer(ir::InnerSize(axis), of("shape"));
+  for (int side = 0; side < 2; ++side) {
+    const Expr cells = module.program.grid.pad[axis][side];
+    values.Integer(
+        ir::PadSize(axis, side),
+        cells.Is(0) ? "0" : StrCat("whole(", values.Compute(cells), ")"));
+  }
+  if (!module.target.distributed) {
+    values.Integer(ir::GridSize(axis), print.Integer(whole));
+    values.Integer(ir::FirstCell(axis), print.Integer(-before));
+    return;
+  }
+  values.Integer(ir::GridSize(axis), of("part_extent"));
+  values.Integer(ir::FirstCell(axis),
+                 StrCat(of("part_offset"), " - ", print.Integer(before)));
+  values.Integer(ir::HoldsEnd(axis, 0), of("part_offset") + " == 0");
+  values.Integer(ir::HoldsEnd(axis, 1),
+                 StrCat(of("part_offset"), " + ", of("part_extent"),
+                        " == ", print.Integer(whole)));
+}
+
+void BindRegion(const ir::Region& region, const ir::Module& module,
+                ExprPrinter& print, ValueList& values) {
+  for (int axis = 0; axis < module.program.grid.axes; ++axis) {
     const std::string size = print.Integer(ir::GridSize(axis));
     const auto bound = [&](const std::optional<Expr>& given,
                            const std::string& otherwise) {
-      return given ? StrCat("slice_bound(", values.Compute(*given), ", ", size,
-                            ")")
-                   : otherwise;
+      if (!given) return otherwise;
+      const std::string value = values.Compute(*given);
+      if (!module.target.distributed)
+        return StrCat("slice_bound(", value, ", ", size, ")");
+      const Index before = ir::PadSize(axis, 0);
+      return StrCat(
+          "imin(imax(slice_bound(", value, ", ",
+          print.Integer(before + ir::InnerSize(axis) + ir::PadSize(axis, 1)),
+          ") - setup.part_offset[", axis, "], 0), ", size, ")");
     };
     const ir::Range range = ir::RegionRange(region.name, axis);
     values.Integer(range.begin, bound(region.bounds[axis].begin, "0"));
@@ -133,7 +168,7 @@ void PrintDefaultSetup(const ir::Program& program, Writer& out) {
            StrCat("{", absl::StrJoin(Literals(defaults.spacing), ", "), "}"),
            StrCat("{", absl::StrJoin(Literals(defaults.origin), ", "), "}"),
            Literal(defaults.dt, ir::ScalarType::kFloat64),
-           StrCat(defaults.steps), "0", absl::StrJoin(tables, ", ")}),
+           StrCat(defaults.steps), "0", absl::StrJoin(tables, ", "), "{}, {}"}),
       "};\n");
 }
 
@@ -143,12 +178,12 @@ void PrintValues(const ir::Module& module, ExprPrinter& print, Writer& out) {
   values.Integer(ir::StepCount(), "setup.steps");
   values.Real(ir::TimeStep(), "setup.dt");
   for (int axis = 0; axis < program.grid.axes; ++axis) {
-    values.Integer(ir::GridSize(axis), StrCat("setup.shape[", axis, "]"));
     values.Real(ir::Spacing(axis), StrCat("setup.spacing[", axis, "]"));
     values.Real(ir::Origin(axis), StrCat("setup.origin[", axis, "]"));
   }
   // Scratch memory is sized for a tile that is the whole grid.
-  for (int axis = 0; module.tiles && axis <= ir::kTiledAxes; ++axis) {
+  const bool clips = module.tiles || module.target.distributed;
+  for (int axis = 0; clips && axis <= ir::kTiledAxes; ++axis) {
     const ir::Range range =
         axis < ir::kTiledAxes ? ir::TileRange(axis) : ir::TilePoints();
     values.Integer(range.begin, "-kUnbounded");
@@ -165,8 +200,18 @@ void PrintValues(const ir::Module& module, ExprPrinter& print, Writer& out) {
     values.Integer(ir::PointCount(program.points[i].name),
                    StrCat("setup.point_counts[", i, "]"));
   }
+  const bool has_pieces = std::ranges::any_of(
+      program.fields, [](const ir::Field& f) { return !f.regions.empty(); });
+  for (int axis = 0; axis < program.grid.axes; ++axis) {
+    BindAxis(axis, module, print, values);
+    if (!has_pieces) continue;
+    values.Integer(ir::PieceRange(axis).begin, "0");
+    values.Integer(ir::PieceRange(axis).end, print.Integer(ir::GridSize(axis)));
+  }
   for (const ir::Region& region : program.regions)
-    BindRegion(region, program.grid.axes, print, values);
+    BindRegion(region, module, print, values);
+  for (const ir::Reduction& reduction : program.reductions)
+    values.Real(ir::Reduced(reduction.name), "0");
   for (const ir::Stride& stride : module.strides)
     values.Integer(Index::Variable(stride.name), print.Integer(stride.value));
   const auto add_scalars = [&](bool per_step) {

@@ -41,6 +41,7 @@ cc_library(
     hdrs = ["commands.h"],
     deps = [
         ":held_signals",
+        ":plot_command",
         ":progress_bar",
         ":request",
         "//api:compile",
@@ -58,7 +59,6 @@ cc_library(
         "//api:summary",
         "//api/tune",
         "//api/tune:report",
-        "//io:npy",
         "//io:output_file",
         "//io:plot",
         "//io:png",
@@ -84,6 +84,7 @@ cc_library(
 cc_library(
     name = "held_signals",
     hdrs = ["held_signals.h"],
+    deps = ["//io:output_file"],
 )
 
 cc_library(
@@ -97,4 +98,21 @@ cc_library(
     name = "request",
     hdrs = ["request.h"],
     deps = ["//api:options"],
+)
+
+cc_library(
+    name = "plot_command",
+    srcs = ["plot_command.cc"],
+    hdrs = ["plot_command.h"],
+    deps = [
+        ":request",
+        "//io:array",
+        "//io:npy",
+        "//io:plot",
+        "//io/segy:reader",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
 )

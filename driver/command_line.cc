@@ -61,13 +61,13 @@ class Parser {
 
     CLI::App& run = AddProgramCommand(
         Command::kRun, "run", "Compile a program and run it", kRunExamples);
-    AddFlags(run, {OutputFlag(request)}, "Files");
+    AddOutputFlags(run, "Files");
 
     CLI::App& explain =
         AddProgramCommand(Command::kExplain, "explain",
                           "Show what the compiler decided", kExplainExamples);
     // Accepted and hidden, so that any `run` command can be explained.
-    AddFlags(explain, {OutputFlag(request)}, "");
+    AddOutputFlags(explain, "");
 
     CLI::App& compile = AddProgramCommand(
         Command::kCompile, "compile",
@@ -81,16 +81,19 @@ class Parser {
     AddPath(tune, "-o,--output", "TUNED",
             "The program to write; it may be FILE", request.destination);
     AddFlags(tune, {BudgetFlag(request)}, "Search");
-    AddFlags(tune, {OutputFlag(request)}, "");
+    AddOutputFlags(tune, "");
 
     CLI::App& plot = AddCommand(Command::kPlot, "plot",
                                 "Draw a gather or a slice", kPlotExamples);
-    AddPath(plot, "ARRAY", "", "A .npy file", request.file);
+    AddPath(plot, "ARRAY", "", "A .npy or SEG-Y file", request.file);
     AddPath(plot, "-o,--output", "PNG", "The picture to write",
             request.destination);
     AddFlags(plot, PlotFlags(request), "Picture");
     plot.add_flag("--transpose", request.transpose,
                   "Make the last axis run down, as depth does")
+        ->group("Picture");
+    plot.add_flag("--frames", request.plot.frames,
+                  "The first axis counts snapshots: draw a contact sheet")
         ->group("Picture");
 
     AddCommand(Command::kDevice, "device",
@@ -134,8 +137,15 @@ class Parser {
                  "to check it")
         ->group("Compiler");
     AddFlags(app, SettingFlags(request_), "Settings");
-    AddFlags(app, {InputFlag(request_)}, "Files");
+    AddFlags(app, InputFlags(request_), "Files");
     return app;
+  }
+
+  void AddOutputFlags(CLI::App& app, const char* group) {
+    AddFlags(app, OutputFlags(request_), group);
+    app.add_flag("--keep-pad", request_.settings.keep_pad,
+                 "Write fields with the grid's padding")
+        ->group(group);
   }
 
   static void AddPath(CLI::App& app, const char* name, const char* placeholder,

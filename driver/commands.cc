@@ -33,9 +33,9 @@
 #include "api/tune/report.h"
 #include "api/tune/tune.h"
 #include "driver/held_signals.h"
+#include "driver/plot_command.h"
 #include "driver/progress_bar.h"
 #include "driver/request.h"
-#include "io/npy.h"
 #include "io/output_file.h"
 #include "io/plot.h"
 #include "io/png.h"
@@ -62,16 +62,6 @@ absl::StatusOr<std::string> ReadProgram(const std::string& path) {
                        absl::StrCat("cannot read '", path, "': ",
                                     std::generic_category().message(errno)),
                        "name a .stencil program");
-}
-
-// Commits only if no signal came while writing. Whatever is not committed is
-// removed before the signal acts.
-absl::Status Save(api::Outputs opened, api::Execution& execution) {
-  const HeldSignals signals;
-  api::Outputs outputs = std::move(opened);
-  LAMINA_RETURN_IF_ERROR(outputs.Write(execution));
-  if (signals.arrived()) return absl::CancelledError("interrupted");
-  return outputs.Commit();
 }
 
 // Each command gives what is to go to standard output.
@@ -125,8 +115,11 @@ class Shell {
 
   absl::StatusOr<api::Summary> RunAndSave(const api::Program& program,
                                           const api::Job& job) const {
-    LAMINA_ASSIGN_OR_RETURN(api::Outputs outputs,
-                            api::Outputs::Open(request_.outputs, program, job));
+    LAMINA_ASSIGN_OR_RETURN(
+        api::Outputs outputs,
+        api::Outputs::Open(
+            request_.outputs, program, job,
+            {request_.segy_source, {request_.units[0], request_.units[1]}}));
     LAMINA_ASSIGN_OR_RETURN(const std::vector<absl::Status> warnings,
                             api::Preflight(program, job));
     Warn(warnings);
@@ -144,8 +137,10 @@ class Shell {
       return true;
     };
     LAMINA_ASSIGN_OR_RETURN(const api::Summary summary,
-                            execution.Finish(observer));
-    LAMINA_RETURN_IF_ERROR(Save(std::move(outputs), execution));
+                            outputs.Finish(execution, observer));
+    LAMINA_RETURN_IF_ERROR(outputs.Write(execution));
+    const HeldSignals signals;
+    LAMINA_RETURN_IF_ERROR(outputs.Commit());
     return summary;
   }
 
@@ -210,14 +205,7 @@ class Shell {
   }
 
   absl::StatusOr<std::string> Plot() const {
-    io::PlotOptions options = {.axis = request_.axis,
-                               .index = request_.index,
-                               .transpose = request_.transpose};
-    options.clip_percentile = request_.clip.value_or(options.clip_percentile);
-    LAMINA_ASSIGN_OR_RETURN(const io::NpyReader array,
-                            io::NpyReader::Open(request_.file));
-    LAMINA_ASSIGN_OR_RETURN(const io::Plot plot,
-                            io::RenderPlot(array, options));
+    LAMINA_ASSIGN_OR_RETURN(const io::Plot plot, PlotFile(request_));
     if (plot.non_finite_count > 0) {
       Warn({ir::UserError(
           {},
@@ -250,6 +238,7 @@ class Shell {
 }  // namespace
 
 int Execute(Request request) {
+  LeaveNoFilesWhenKilled();
   Shell shell(std::move(request));
   const absl::StatusOr<std::string> report = shell.Dispatch();
   if (!report.ok()) {

@@ -25,8 +25,8 @@ std::vector<Flag> CompilerFlags(Request& request);
 std::vector<Flag> SettingFlags(Request& request);
 std::vector<Flag> PlotFlags(Request& request);
 Flag BudgetFlag(Request& request);
-Flag InputFlag(Request& request);
-Flag OutputFlag(Request& request);
+std::vector<Flag> InputFlags(Request& request);
+std::vector<Flag> OutputFlags(Request& request);
 
 }  // namespace lamina::driver
 

@@ -6,7 +6,25 @@
 #include <csignal>
 #include <cstddef>
 
+#include "io/output_file.h"
+
 namespace lamina::driver {
+
+inline constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
+
+// Makes Ctrl-C and its like remove unfinished outputs before they act. Passing
+// the limit on a file's size becomes a failed write, like a full disk.
+inline void LeaveNoFilesWhenKilled() {
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int signal : kSignals) {
+    const auto before = std::signal(signal, [](int number) {
+      io::RemoveUnfinishedFiles();
+      std::signal(number, SIG_DFL);
+      std::raise(number);
+    });
+    if (before == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
 
 // Puts off Ctrl-C and its like for as long as it lives, so that files being
 // written are first put in place or removed. A second signal acts at once.
@@ -37,8 +55,6 @@ class HeldSignals {
   bool arrived() const { return Pending() != 0; }
 
  private:
-  static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
-
   static std::atomic<int>& Pending() {
     static std::atomic<int> pending = 0;
     return pending;

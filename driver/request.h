@@ -14,6 +14,17 @@ namespace lamina::driver {
 
 enum class Command { kRun, kExplain, kCompile, kTune, kPlot, kDevice };
 
+// What `plot` says of the array and its picture.
+struct PlotRequest {
+  // One for each axis, or one for all.
+  std::vector<double> spacing, origin;
+  std::vector<std::string> labels;
+  std::string title;
+  bool frames = false;
+  int colors = 0;             // In io::PlotOptions::Colors.
+  std::vector<double> range;  // Two values, or none.
+};
+
 struct Request {
   Command command = Command::kRun;
   std::string file;         // The program, or the array to plot.
@@ -27,6 +38,9 @@ struct Request {
   std::vector<std::pair<std::string, std::string>> inputs;
   std::vector<std::pair<std::string, std::string>> outputs;
 
+  std::string segy_source;
+  std::vector<std::string> units = {"m", "s"};
+
   std::optional<double> budget;  // For `tune`, in seconds.
 
   // For `plot`.
@@ -34,6 +48,7 @@ struct Request {
   std::optional<int64_t> index;
   std::optional<double> clip;
   bool transpose = false;
+  PlotRequest plot;
 };
 
 }  // namespace lamina::driver

@@ -5,7 +5,9 @@ cc_library(
     srcs = [
         "declarations.cc",
         "equations.cc",
+        "fields.cc",
         "frontend.cc",
+        "iteration.cc",
         "lower.h",
         "nests.cc",
         "options.cc",

@@ -125,6 +125,32 @@ absl::StatusOr<int> Axis(const Syntax& node, int axes) {
   return axis;
 }
 
+absl::StatusOr<SideValues> EachSide(const Syntax& node,
+                                    std::string_view example, int axes) {
+  const std::string remedy = absl::StrCat("write it as in ", example);
+  if (node.kind == Syntax::Kind::kSequence)
+    return ir::UserError(node.where, "this does not name its axes", remedy);
+  SideValues values = {};
+  if (node.kind != Syntax::Kind::kDict) {
+    values.fill({&node, &node});
+    return values;
+  }
+  for (int i = 0; i < node.children.size(); i += 2) {
+    LAMINA_ASSIGN_OR_RETURN(const int axis, Axis(node.child(i), axes));
+    if (values[axis][0] != nullptr)
+      return ir::UserError(node.child(i).where, "the axis is named twice",
+                           remedy);
+    const std::vector<const Syntax*> sides = Items(node.child(i + 1));
+    if (sides.empty() || sides.size() > 2) {
+      return ir::UserError(node.child(i + 1).where,
+                           "an axis takes one value, or one for each side",
+                           remedy);
+    }
+    values[axis] = {sides.front(), sides.back()};
+  }
+  return values;
+}
+
 absl::Status MissingAxis(ir::Location where, int axis, int axes) {
   if (axes == 0) {
     return ir::UserError(where, "there is no grid yet",

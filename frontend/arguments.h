@@ -2,6 +2,7 @@
 #ifndef LAMINA_FRONTEND_ARGUMENTS_H_
 #define LAMINA_FRONTEND_ARGUMENTS_H_
 
+#include <array>
 #include <map>
 #include <span>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "frontend/suggest.h"
 #include "frontend/syntax.h"
+#include "ir/expr.h"
 #include "ir/location.h"
 #include "ir/scalar_type.h"
 
@@ -67,6 +69,12 @@ absl::StatusOr<ir::ScalarType> FloatType(const Syntax& node);
 
 // One of the first `axes` axes, by name.
 absl::StatusOr<int> Axis(const Syntax& node, int axes);
+
+// What is given for the two sides of each axis; null for an axis left out.
+using SideValues = std::array<std::array<const Syntax*, 2>, ir::kMaxAxes>;
+// From `{x: both, z: (before, after)}`, or one value for every side.
+absl::StatusOr<SideValues> EachSide(const Syntax& node,
+                                    std::string_view example, int axes);
 
 // The refusal of an axis that a grid of `axes` axes lacks.
 absl::Status MissingAxis(ir::Location where, int axis, int axes);

@@ -12,7 +12,6 @@
 #include "frontend/arguments.h"
 #include "frontend/limits.h"
 #include "frontend/lower.h"
-#include "frontend/reach.h"
 #include "frontend/resolve.h"
 #include "frontend/scope.h"
 #include "frontend/syntax.h"
@@ -62,44 +61,20 @@ absl::StatusOr<std::vector<const Syntax*>> PerAxis(const Syntax* node,
   return node->children;
 }
 
-absl::StatusOr<ir::Lattice> Staggering(const Syntax& node, int axes) {
-  ir::Lattice lattice = {};
-  if (node.IsName("NODE")) return lattice;
-  for (const Syntax* item : Items(node)) {
-    LAMINA_ASSIGN_OR_RETURN(const int axis, Axis(*item, axes));
-    if (lattice[axis]) {
-      return ir::UserError(item->where, "the axis is named twice",
-                           "list each staggered axis once");
-    }
-    lattice[axis] = true;
-  }
-  return lattice;
-}
-
-absl::StatusOr<ir::ScalarType> StorageType(const Syntax& node) {
-  if (node.IsName("float32") || node.IsName("float64")) {
-    return ir::UserError(node.where, "storage must be float16 or bfloat16",
-                         "leave it out to store the field in the grid's dtype");
-  }
-  // They are the first two types.
-  return Enumerator<ir::ScalarType>(node, "storage",
-                                    std::span(ir::kScalarTypeNames).first(2));
-}
-
-absl::StatusOr<Expr> FieldDefault(const Syntax& node, ir::Lattice lattice,
-                                  Scope& scope) {
-  LAMINA_ASSIGN_OR_RETURN(
-      const Expr value,
-      Expression(node, kUsesGrid, "a field's default", scope, lattice));
-  for (const Expr read : ir::Collect({value}, ir::Op::kRead)) {
-    if (read.level() != 0) {
-      return ir::UserError(node.where,
-                           "a field's default cannot use other time levels",
-                           "a default fills every level: name the field alone");
+absl::Status ReadPadding(const Syntax& node, Scope& scope, ir::Grid& grid) {
+  constexpr std::string_view kWhat = "the padding";
+  LAMINA_ASSIGN_OR_RETURN(const SideValues given,
+                          EachSide(node, "pad={x: 40, z: (0, 40)}", grid.axes));
+  for (int axis = 0; axis < grid.axes; ++axis) {
+    for (int side = 0; side < 2 && given[axis][side] != nullptr; ++side) {
+      const Syntax& cells = *given[axis][side];
+      LAMINA_RETURN_IF_ERROR(
+          Whole(cells, kUsesParameter, kWhat, 0, kMaxWhole, scope).status());
+      LAMINA_ASSIGN_OR_RETURN(grid.pad[axis][side],
+                              Expression(cells, kUsesParameter, kWhat, scope));
     }
   }
-  LAMINA_RETURN_IF_ERROR(CheckReach({value, node.where}, scope));
-  return value;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<Expr>> Position(const Syntax& node, Scope& scope) {
@@ -192,9 +167,10 @@ absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope) {
   if (scope.axes() > 0) return Repeated(statement);
   LAMINA_ASSIGN_OR_RETURN(
       const Arguments arguments,
-      Arguments::Match(
-          *statement.head,
-          {"grid", {"shape", "spacing", "origin", "space_order", "dtype"}, 1}));
+      Arguments::Match(*statement.head, {"grid",
+                                         {"shape", "spacing", "origin",
+                                          "space_order", "dtype", "pad"},
+                                         1}));
   const std::vector<const Syntax*> shape = Items(*arguments["shape"]);
   if (shape.empty() || shape.size() > ir::kMaxAxes) {
     return ir::UserError(arguments["shape"]->where,
@@ -229,6 +205,8 @@ absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope) {
   if (const Syntax* dtype = arguments["dtype"]) {
     LAMINA_ASSIGN_OR_RETURN(scope.program().type, FloatType(*dtype));
   }
+  if (const Syntax* pad = arguments["pad"])
+    LAMINA_RETURN_IF_ERROR(ReadPadding(*pad, scope, grid));
   grid.spacing = scope.overrides().spacing.value_or(grid.spacing);
   scope.program().grid = grid;
   return absl::OkStatus();
@@ -239,7 +217,18 @@ absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope) {
   if (program.has_time) return Repeated(statement);
   LAMINA_ASSIGN_OR_RETURN(
       const Arguments arguments,
-      Arguments::Match(*statement.head, {"time", {"dt", "steps"}}));
+      Arguments::Match(*statement.head,
+                       {"time", {"dt", "steps", "direction"}}));
+  if (const Syntax* direction = arguments["direction"]) {
+    LAMINA_ASSIGN_OR_RETURN(program.backward,
+                            Enumerator<bool>(*direction, "direction",
+                                             Words{"forward", "backward"}));
+    if (program.backward && !program.statements.empty()) {
+      return ir::UserError(direction->where,
+                           "the direction comes after the first equation",
+                           "move time(...) above it");
+    }
+  }
   if (const Syntax* dt = arguments["dt"]) {
     LAMINA_ASSIGN_OR_RETURN(
         program.dt, Positive(*dt, kUsesParameter | kUsesSpacing, "dt", scope));
@@ -280,42 +269,6 @@ absl::Status LowerLet(const SyntaxStatement& statement, Scope& scope) {
   if (scope.in_nest()) return scope.DeclareLocal(name, {.term = term});
   scope.program().lets.emplace_back(name.text);
   return scope.Declare(name, {.term = term});
-}
-
-absl::Status LowerField(const SyntaxStatement& statement, Scope& scope) {
-  LAMINA_RETURN_IF_ERROR(RequireGrid(statement, scope));
-  LAMINA_ASSIGN_OR_RETURN(
-      const Arguments arguments,
-      Arguments::Match(
-          *statement.head,
-          {"field",
-           {"time_order", "staggered", "space_order", "outside", "storage"}}));
-  ir::Field field = {.space_order = scope.program().grid.space_order};
-  if (const Syntax* order = arguments["time_order"]) {
-    LAMINA_ASSIGN_OR_RETURN(field.time_order, Whole(*order, 0, "time_order", 0,
-                                                    kMaxTimeOrder, scope));
-  }
-  if (const Syntax* axes = arguments["staggered"]) {
-    LAMINA_ASSIGN_OR_RETURN(field.staggered, Staggering(*axes, scope.axes()));
-  }
-  if (const Syntax* order = arguments["space_order"]) {
-    LAMINA_ASSIGN_OR_RETURN(field.space_order,
-                            Accuracy(*order, "space_order", scope));
-  }
-  if (const Syntax* rule = arguments["outside"]) {
-    LAMINA_ASSIGN_OR_RETURN(
-        field.outside,
-        Enumerator<ir::Outside>(*rule, "outside rule", ir::kOutsideNames));
-  }
-  if (const Syntax* type = arguments["storage"]) {
-    LAMINA_ASSIGN_OR_RETURN(field.storage, StorageType(*type));
-  }
-  if (statement.value != nullptr) {
-    LAMINA_ASSIGN_OR_RETURN(
-        field.initial, FieldDefault(*statement.value, field.staggered, scope));
-  }
-  return DeclareAll(statement, Meaning::Kind::kField, field,
-                    scope.program().fields, scope);
 }
 
 absl::Status LowerPoints(const SyntaxStatement& statement, Scope& scope) {

@@ -52,7 +52,14 @@ absl::StatusOr<Target> ResolveTarget(const Syntax& node, Scope& scope) {
                           scope.placer().Place(*term, lattice));
   if (read.level() < 0) {
     return ir::UserError(node.where, "an earlier time level cannot be written",
-                         "time runs forward: write to .forward");
+                         scope.program().backward
+                             ? "time runs backward: write to .backward"
+                             : "time runs forward: write to .forward, or "
+                               "declare time(..., direction=backward)");
+  }
+  if (!scope.program().fields[field->number].axes.empty()) {
+    return ir::UserError(node.where, "a field with axes= is a fixed profile",
+                         "give it a default or an input, or leave out axes=");
   }
   return Target{term, read, lattice};
 }
@@ -76,7 +83,10 @@ absl::Status LowerEquation(const SyntaxStatement& statement, Scope& scope) {
     term = Arithmetic(statement.operation.substr(0, 1), target.term, term,
                       statement.where, scope.terms());
   }
-  ir::Equation equation = {.target = target.read, .where = statement.where};
+  ir::Equation equation = {
+      .target = target.read,
+      .where = statement.where,
+      .every = CommonPeriod(target.term->every, term->every)};
   LAMINA_ASSIGN_OR_RETURN(equation.value,
                           scope.placer().Place(*term, target.lattice));
   Evaluation evaluation = {equation.value, statement.value->where};
@@ -101,6 +111,11 @@ absl::Status LowerInject(const SyntaxStatement& statement, Scope& scope) {
   if (statement.operation != "+=" && statement.operation != "-=") {
     return WrongOperation(statement, "it adds to a field: write += or -=");
   }
+  if (!ir::Find(scope.program().fields, target.read.name())->regions.empty()) {
+    return ir::UserError(statement.head->where,
+                         "points cannot be injected into a field with on=",
+                         "inject into a field that covers the grid");
+  }
   const Syntax& node = *statement.value;
   LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(node, scope));
   LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid | kUsesPoints, "inject"));
@@ -121,7 +136,8 @@ absl::Status LowerInject(const SyntaxStatement& statement, Scope& scope) {
         read.level() == target.read.level()) {
       return ir::UserError(
           node.where,
-          absl::StrCat("inject reads ", Quote(ir::ToSource(target.read, {})),
+          absl::StrCat("inject reads ",
+                       Quote(ir::ToSource(target.read, scope.program())),
                        " while it adds to it, so the result would depend on "
                        "the order of the points"),
           "read another time level, or copy it to another field first");
@@ -132,7 +148,8 @@ absl::Status LowerInject(const SyntaxStatement& statement, Scope& scope) {
       ir::Inject{.target = target.read,
                  .value = statement.operation == "+=" ? value : -value,
                  .points = term->points[0]->value.name(),
-                 .where = statement.where});
+                 .where = statement.where,
+                 .every = CommonPeriod(target.term->every, term->every)});
   return absl::OkStatus();
 }
 
@@ -146,7 +163,8 @@ absl::Status LowerSample(const SyntaxStatement& statement, Scope& scope) {
   LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid, "sample"));
   ir::Sample sample = {.points = std::string(statement.head->text),
                        .lattice = term->fields.Common(),
-                       .where = statement.where};
+                       .where = statement.where,
+                       .every = term->every};
   LAMINA_ASSIGN_OR_RETURN(sample.value,
                           scope.placer().Place(*term, sample.lattice));
   LAMINA_RETURN_IF_ERROR(

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 #include <utility>
+#include <variant>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -12,6 +13,7 @@
 #include "frontend/scope.h"
 #include "frontend/suggest.h"
 #include "frontend/syntax.h"
+#include "ir/accesses.h"
 #include "ir/diagnostic.h"
 #include "ir/program.h"
 #include "ir/status_macros.h"
@@ -25,7 +27,7 @@ struct Lowering {
 };
 
 // By the word that starts the statement.
-constexpr std::array<Lowering, 10> kWords = {{
+constexpr std::array<Lowering, 13> kWords = {{
     {"param", LowerParam},
     {"let", LowerLet},
     {"field", LowerField},
@@ -34,6 +36,9 @@ constexpr std::array<Lowering, 10> kWords = {{
     {"array", LowerArray},
     {"inject", LowerInject},
     {"sample", LowerSample},
+    {"reduce", LowerReduce},
+    {"stop", LowerStop},
+    {"repeat", LowerRepeat},
     {"nest", LowerNest},
     {"plan", LowerPlan},
 }};
@@ -45,7 +50,9 @@ constexpr std::array<Lowering, 3> kCalls = {{
     {"options", LowerOptions},
 }};
 
-absl::Status Lower(const SyntaxStatement& statement, Scope& scope) {
+}  // namespace
+
+absl::Status LowerStatement(const SyntaxStatement& statement, Scope& scope) {
   if (!statement.keyword.empty()) {
     return std::ranges::find(kWords, statement.keyword, &Lowering::word)
         ->lower(statement, scope);
@@ -68,8 +75,6 @@ absl::Status Lower(const SyntaxStatement& statement, Scope& scope) {
                        "in round brackets");
 }
 
-}  // namespace
-
 absl::StatusOr<ir::Program> Parse(std::string_view text,
                                   const Overrides& overrides) {
   SyntaxTree tree;
@@ -80,9 +85,13 @@ absl::StatusOr<ir::Program> Parse(std::string_view text,
   });
   Scope scope(tree.statements, overrides);
   for (const SyntaxStatement& statement : tree.statements) {
-    LAMINA_RETURN_IF_ERROR(Lower(statement, scope));
+    LAMINA_RETURN_IF_ERROR(LowerStatement(statement, scope));
   }
-  if (scope.program().statements.empty()) {
+  const auto computes = [](const ir::Statement& statement) {
+    return ir::GridValue(statement) != nullptr ||
+           std::holds_alternative<ir::Nest>(statement);
+  };
+  if (std::ranges::none_of(scope.program().statements, computes)) {
     return ir::UserError({.offset = 0},
                          "the program is empty: it has nothing to compute",
                          "add an equation, such as u.forward = ..., or a nest");

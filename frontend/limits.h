@@ -25,6 +25,8 @@ inline constexpr int kMaxDeclarations = 4096;  // Not counting `let`.
 inline constexpr int kMaxStatements = 50'000;
 inline constexpr int kMaxNameLength = 128;
 inline constexpr int kMaxPoints = 100'000;  // Written in the program.
+inline constexpr int kMaxRegionsOfAField = 16;
+inline constexpr int kMaxRepeatDepth = 8;
 inline constexpr int kMaxLoops = 16;
 inline constexpr int kMaxDirectives = 256;
 // Of a size, a step count, or a coefficient in a subscript.

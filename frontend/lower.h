@@ -11,12 +11,14 @@
 
 namespace lamina::frontend {
 
+// frontend.cc: any of those below.
+absl::Status LowerStatement(const SyntaxStatement& statement, Scope& scope);
+
 // declarations.cc
 absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerParam(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerLet(const SyntaxStatement& statement, Scope& scope);
-absl::Status LowerField(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerPoints(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerRegion(const SyntaxStatement& statement, Scope& scope);
 
@@ -24,6 +26,14 @@ absl::Status LowerRegion(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerEquation(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerInject(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerSample(const SyntaxStatement& statement, Scope& scope);
+
+// fields.cc
+absl::Status LowerField(const SyntaxStatement& statement, Scope& scope);
+
+// iteration.cc
+absl::Status LowerReduce(const SyntaxStatement& statement, Scope& scope);
+absl::Status LowerStop(const SyntaxStatement& statement, Scope& scope);
+absl::Status LowerRepeat(const SyntaxStatement& statement, Scope& scope);
 
 // nests.cc
 absl::Status LowerArray(const SyntaxStatement& statement, Scope& scope);

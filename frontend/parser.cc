@@ -28,7 +28,7 @@ using Result = absl::StatusOr<Syntax*>;
 // The shape of each statement that starts with a word. The words are not
 // reserved: one starts a statement only when a name follows it.
 struct Form {
-  enum class Head { kName, kNames, kExpression };
+  enum class Head { kName, kNames, kExpression, kCondition, kCount };
   enum class Tail { kNothing, kValue, kOptionalValue, kBody };
   std::string_view keyword;
   Head head;
@@ -37,7 +37,7 @@ struct Form {
 };
 using Head = Form::Head;
 using Tail = Form::Tail;
-constexpr std::array<Form, 10> kForms = {{
+constexpr std::array<Form, 13> kForms = {{
     {"param", Head::kName, Tail::kValue, "param a = 0.5"},
     {"let", Head::kName, Tail::kValue, "let g = u.dx"},
     {"field", Head::kNames, Tail::kOptionalValue,
@@ -50,6 +50,10 @@ constexpr std::array<Form, 10> kForms = {{
     {"region", Head::kName, Tail::kNothing, "region inner(x=(1, -1))"},
     {"inject", Head::kExpression, Tail::kValue, "inject u.forward += src"},
     {"sample", Head::kExpression, Tail::kValue, "sample rec = u"},
+    {"reduce", Head::kName, Tail::kValue,
+     "reduce err = max(abs(u.forward - u))"},
+    {"stop", Head::kCondition, Tail::kNothing, "stop if err < 1e-6"},
+    {"repeat", Head::kCount, Tail::kBody, "repeat 50 { p.forward = ... }"},
     {"nest", Head::kName, Tail::kBody, "nest copy(i=8) { B[i] = A[i] }"},
     {"plan", Head::kName, Tail::kBody, "plan copy { vectorize(i) }"},
 }};
@@ -98,7 +102,7 @@ class Parser {
   Parser(std::vector<Token> tokens, SyntaxTree& tree)
       : tokens_(std::move(tokens)), tree_(tree) {}
 
-  // Up to the end of the file, or of a body.
+  // Up to the end of the file, or of braces. `in_body` of a nest or a plan.
   absl::Status Statements(bool in_body, std::vector<SyntaxStatement>& out) {
     while (true) {
       SkipLineEnds();
@@ -148,8 +152,11 @@ class Parser {
     const ir::Location start = Peek().where;
     std::string remedy =
         "check for a missing operator; each statement takes a line of its own";
-    if (Peek().kind == Token::Kind::kName &&
-        Peek(1).kind == Token::Kind::kName) {
+    const bool counted =
+        Peek().text == "repeat" &&
+        (Peek(1).kind == Token::Kind::kNumber || Peek(1).text == "(");
+    if (counted || (Peek().kind == Token::Kind::kName &&
+                    Peek(1).kind == Token::Kind::kName)) {
       const Token& word = Take();
       const auto* form = std::ranges::find(kForms, word.text, &Form::keyword);
       if (form == kForms.end()) return UnknownStatement(word);
@@ -158,6 +165,14 @@ class Parser {
                              Quote(word.text) + " cannot stand inside braces",
                              "move it out of the nest or plan");
       }
+      const bool declares = form->head == Head::kNames ||
+                            word.text == "param" || word.text == "region" ||
+                            word.text == "plan";
+      if (repeats_ > 0 && declares) {
+        return ir::UserError(word.where,
+                             Quote(word.text) + " cannot stand inside a repeat",
+                             "move it above the repeat");
+      }
       if (form->tail != Tail::kValue) {
         remedy = absl::StrCat("write it as in: ", form->example);
       }
@@ -165,16 +180,18 @@ class Parser {
     } else {
       LAMINA_ASSIGN_OR_RETURN(out.head, Expression());
       if (IsAssignment(Peek().text)) LAMINA_RETURN_IF_ERROR(Assignment(out));
-      if (out.value != nullptr && !in_body && Accept("on")) {
-        LAMINA_ASSIGN_OR_RETURN(out.region, Name("write `on REGION`"));
-      }
+    }
+    if ((out.keyword.empty() || out.keyword == "reduce") &&
+        out.value != nullptr && !in_body && Accept("on")) {
+      LAMINA_ASSIGN_OR_RETURN(out.region, Name("write `on REGION`"));
     }
     out.where = Since(start);
     if (Peek().kind == Token::Kind::kEndOfLine ||
         Peek().kind == Token::Kind::kEndOfFile || Peek().text == "}") {
       return absl::OkStatus();
     }
-    if (Peek().text == "on") remedy = "only a grid equation takes a region";
+    if (Peek().text == "on")
+      remedy = "only a grid equation or a reduction takes a region";
     return Expected("the end of the statement", remedy);
   }
 
@@ -189,6 +206,12 @@ class Parser {
   absl::Status FormedStatement(const Form& form, SyntaxStatement& out) {
     const std::string remedy = absl::StrCat("write it as in: ", form.example);
     out.keyword = form.keyword;
+    if (form.head == Head::kCondition) {
+      if (!Accept("if")) return Expected("'if'", remedy);
+      LAMINA_ASSIGN_OR_RETURN(out.head, Expression());
+      return absl::OkStatus();
+    }
+    if (form.head == Head::kCount) return Repeat(remedy, out);
     if (form.head == Head::kExpression) {
       LAMINA_ASSIGN_OR_RETURN(out.head, Expression());
       if (!IsAssignment(Peek().text)) return Expected("an assignment", remedy);
@@ -213,6 +236,21 @@ class Parser {
     }
     return form.tail == Tail::kValue ? Expected("'='", remedy)
                                      : absl::OkStatus();
+  }
+
+  absl::Status Repeat(std::string_view remedy, SyntaxStatement& out) {
+    LAMINA_ASSIGN_OR_RETURN(out.head, Expression());
+    SkipLineEnds();
+    if (!Accept("{")) return Expected("'{'", remedy);
+    if (++repeats_ > kMaxRepeatDepth) {
+      return ir::UserError(out.head->where,
+                           absl::StrCat("repeats are nested more than ",
+                                        kMaxRepeatDepth, " deep"),
+                           "join some of them into one");
+    }
+    LAMINA_RETURN_IF_ERROR(Statements(false, out.body));
+    --repeats_;
+    return absl::OkStatus();
   }
 
   absl::Status Assignment(SyntaxStatement& out) {
@@ -367,6 +405,7 @@ class Parser {
   SyntaxTree& tree_;
   size_t next_ = 0;
   int depth_ = 0;
+  int repeats_ = 0;  // That are open.
   int statement_count_ = 0;
 };
 

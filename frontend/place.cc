@@ -12,10 +12,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "frontend/limits.h"
 #include "frontend/solve.h"
 #include "frontend/suggest.h"
 #include "frontend/term.h"
+#include "ir/accesses.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/location.h"
@@ -43,20 +45,28 @@ ir::Lattice LatticeOf(const Term& term, ir::Lattice if_no_field) {
   return if_no_field;
 }
 
-absl::Status CheckLevel(const ir::Field& field, int level, ir::Location where) {
+// `level` counts in the direction of the run.
+absl::Status CheckLevel(const ir::Field& field, int level, bool backward,
+                        ir::Location where) {
+  const std::string name = absl::StrFormat("n%+d", backward ? -level : level);
   if (level > 1) {
     return ir::UserError(
-        where, absl::StrCat(Quote(field.name), " has no level n+", level),
-        "the newest level is .forward; for a second time derivative use .dt2");
+        where, absl::StrCat(Quote(field.name), " has no level ", name),
+        absl::StrCat("the newest level is ",
+                     backward ? ".backward" : ".forward",
+                     "; for a second time derivative use .dt2"));
   }
   if (level > -field.time_order) return absl::OkStatus();
   return ir::UserError(
       where,
       absl::StrCat(Quote(field.name), " has time_order=", field.time_order,
-                   ", so it does not keep level n", level),
+                   ", so it does not keep level ", name),
       1 - level > kMaxTimeOrder
           ? absl::StrCat("time_order is at most ", kMaxTimeOrder)
-          : absl::StrCat("declare it with time_order=", 1 - level));
+          : absl::StrCat("declare it with time_order=", 1 - level,
+                         backward ? "; as time runs backward, .dtl is the "
+                                    "difference with the new level"
+                                  : ""));
 }
 
 }  // namespace
@@ -103,6 +113,10 @@ Placer::Result Placer::Compute(const Term& term, const Site& site) {
     case Term::Kind::kCoordinate:
       return ir::Coordinate(term.number, site.location[term.number],
                             site.offset[term.number]);
+    case Term::Kind::kPadDepth:
+      if (!program_.grid.IsPadded(term.number)) return Expr();
+      return ir::PadDepth(term.number, site.location[term.number],
+                          site.offset[term.number]);
     case Term::Kind::kField:
       return FieldAt(term, site);
     case Term::Kind::kOperation:
@@ -120,13 +134,30 @@ Placer::Result Placer::Compute(const Term& term, const Site& site) {
 
 Placer::Result Placer::FieldAt(const Term& term, const Site& site) {
   const ir::Field& field = program_.fields[term.number];
-  const int level = field.time_order > 0 ? site.level : 0;
+  const int direction = program_.backward ? -1 : 1;
+  const int level = field.time_order > 0 ? direction * site.level : 0;
   if (level != 0) {
-    LAMINA_RETURN_IF_ERROR(CheckLevel(field, level, site.level_where));
+    LAMINA_RETURN_IF_ERROR(
+        CheckLevel(field, level, program_.backward, site.level_where));
   }
-  return Average(
-      ir::GridRead(field.name, level, program_.grid.axes, site.offset),
-      field.staggered, site.location);
+  ir::Lattice lattice = site.location;
+  for (const int axis : ir::AxesOf(field, program_.grid))
+    lattice[axis] = field.staggered[axis];
+  const Expr read = ir::FieldRead(field, program_.grid, level, site.offset);
+  if (!field.harmonic || lattice == site.location)
+    return Average(read, lattice, site.location);
+
+  const Expr zero;
+  const Expr one = ir::Constant(1);
+  const Expr is_zero = ir::Make(Op::kEqual, {read, zero});
+  LAMINA_ASSIGN_OR_RETURN(const Expr zeros,
+                          Average(is_zero, lattice, site.location));
+  LAMINA_ASSIGN_OR_RETURN(
+      const Expr mean,
+      Average(ir::Make(Op::kSelect, {is_zero, zero, one / read}), lattice,
+              site.location));
+  return ir::Make(Op::kSelect,
+                  {ir::Make(Op::kEqual, {zeros, zero}), one / mean, zero});
 }
 
 Placer::Result Placer::OperationAt(const Term& term, const Site& site) {
@@ -184,8 +215,9 @@ Placer::Result Placer::SolutionAt(const Term& term, const Site& site) {
   LAMINA_ASSIGN_OR_RETURN(const Expr target, At(*term.operands[1], inner));
   const std::vector<Expr> nodes = ir::PostOrder({equation});
   LAMINA_RETURN_IF_ERROR(Charge(nodes.size(), term.where));
-  LAMINA_ASSIGN_OR_RETURN(const Expr solution,
-                          Solve(nodes, target, term.operands[0]->where));
+  LAMINA_ASSIGN_OR_RETURN(
+      const Expr solution,
+      Solve(nodes, target, term.operands[0]->where, program_));
   return Average(solution, inner.location, site.location);
 }
 

@@ -380,7 +380,8 @@ bool NamesATarget(const SyntaxStatement& statement) {
 
 absl::Status LowerPlan(const SyntaxStatement& statement, Scope& scope) {
   const Syntax& subject = *statement.names[0];
-  ir::Plan plan = {.subject = Spelled(subject)};
+  ir::Plan plan = {.subject = Spelled(subject),
+                   .backward = scope.program().backward};
   LAMINA_ASSIGN_OR_RETURN(
       const Arguments arguments,
       Arguments::Match(*statement.head, {"plan", {"target"}}));

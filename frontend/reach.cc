@@ -15,6 +15,8 @@
 #include "frontend/scope.h"
 #include "frontend/suggest.h"
 #include "frontend/values.h"
+#include "ir/accesses.h"
+#include "ir/boundary.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/print.h"
@@ -70,7 +72,8 @@ void Include(Expr e, const Box& box, ir::ExprMap<Box>& boxes) {
 }
 
 absl::Status CheckFootprint(const Evaluation& evaluation,
-                            const std::vector<Expr>& nodes) {
+                            const std::vector<Expr>& nodes,
+                            const ir::Program& program) {
   ir::ExprMap<Box> needed = {{evaluation.value, {}}};
   // An upper bound on the distinct offsets that a node is needed at.
   ir::ExprMap<double> copies = {{evaluation.value, 1}};
@@ -89,7 +92,8 @@ absl::Status CheckFootprint(const Evaluation& evaluation,
         e.level() == target->level() && box != Box{}) {
       return ir::UserError(
           evaluation.where,
-          absl::StrCat("the equation reads ", Quote(ir::ToSource(*target, {})),
+          absl::StrCat("the equation reads ",
+                       Quote(ir::ToSource(*target, program)),
                        " at other points while it writes it, so the result "
                        "would depend on the order of the points"),
           "write to the next time level (.forward) or to another field");
@@ -115,7 +119,9 @@ absl::Status CheckFootprint(const Evaluation& evaluation,
 Box Margins(const ir::Region* region, const ir::Program& program) {
   Box margins;
   for (int axis = 0; region != nullptr && axis < program.grid.axes; ++axis) {
-    const double size = program.grid.shape[axis];
+    double size = program.grid.shape[axis];
+    for (const Expr cells : program.grid.pad[axis])
+      size += DefaultValue(cells, program).value_or(0);
     const auto position = [&](const std::optional<Expr>& bound, double absent) {
       const double value =
           bound ? DefaultValue(*bound, program).value_or(absent) : absent;
@@ -157,10 +163,20 @@ class OutsideChecker {
   }
 
  private:
-  bool IsZeroOutside(Expr e) const {
+  bool IsZeroBeyond(Expr e, int axis, int side) const {
     if (e.op() != Op::kRead) return false;
-    const ir::Field* field = ir::Find(scope_.program().fields, e.name());
-    return field != nullptr && field->outside == ir::Outside::kZero;
+    const ir::Program& program = scope_.program();
+    const ir::Field* field = ir::Find(program.fields, e.name());
+    return field != nullptr &&
+           std::ranges::count(ir::AxesOf(*field, program.grid), axis) > 0 &&
+           field->outside[axis][side] == ir::Outside::kZero;
+  }
+
+  bool IsZeroOutside(Expr e) const {
+    for (int face = 0; face < 2 * scope_.axes(); ++face) {
+      if (IsZeroBeyond(e, face / 2, face % 2)) return true;
+    }
+    return false;
   }
 
   Expr FoldOutside(Expr e) const {
@@ -211,8 +227,13 @@ class OutsideChecker {
     const Box& reads = reads_[e];
     for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
       const int shared = std::clamp(0, reads.low[axis], reads.high[axis]);
-      if (box.low[axis] + shared < margins_.low[axis] ||
-          box.high[axis] + shared > margins_.high[axis]) {
+      const auto is_zero = [&](int side) {
+        return std::ranges::any_of(ir::Collect({e}, Op::kRead), [&](Expr read) {
+          return IsZeroBeyond(read, axis, side);
+        });
+      };
+      if ((box.low[axis] + shared < margins_.low[axis] && is_zero(0)) ||
+          (box.high[axis] + shared > margins_.high[axis] && is_zero(1))) {
         return true;
       }
     }
@@ -253,7 +274,7 @@ class OutsideChecker {
 absl::Status CheckReach(const Evaluation& evaluation, Scope& scope) {
   const std::vector<Expr> nodes = ir::PostOrder({evaluation.value});
   LAMINA_RETURN_IF_ERROR(scope.placer().Charge(nodes.size(), evaluation.where));
-  LAMINA_RETURN_IF_ERROR(CheckFootprint(evaluation, nodes));
+  LAMINA_RETURN_IF_ERROR(CheckFootprint(evaluation, nodes, scope.program()));
   return OutsideChecker(evaluation, nodes, scope).Run();
 }
 

@@ -47,15 +47,19 @@ Result BuiltInName(const Syntax& node, Scope& scope) {
   }
   for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
     const bool spacing = name == ir::Spacing(axis).name();
-    if (!spacing && name != ir::kAxisNames[axis]) continue;
+    // A program's own declaration hides these.
+    const bool depth = name == ir::PadDepth(axis, false).name() &&
+                       scope.KeywordOf(name).empty();
+    if (!spacing && !depth && name != ir::kAxisNames[axis]) continue;
     if (axis >= scope.axes())
       return MissingAxis(node.where, axis, scope.axes());
     if (spacing)
       return terms.Value(ir::Spacing(axis), kUsesSpacing, node.where);
-    return terms.Add({.kind = Term::Kind::kCoordinate,
-                      .where = node.where,
-                      .number = axis,
-                      .uses = kUsesCoordinate});
+    return terms.Add(
+        {.kind = depth ? Term::Kind::kPadDepth : Term::Kind::kCoordinate,
+         .where = node.where,
+         .number = axis,
+         .uses = kUsesCoordinate});
   }
   if (std::ranges::count(FunctionNames(), name) > 0) {
     return ir::UserError(node.where, Quote(name) + " is a function",
@@ -77,13 +81,20 @@ Result Name(const Syntax& node, Scope& scope) {
       return terms.Value(ir::Symbol(node.text), kUsesParameter, node.where);
     case Meaning::Kind::kPoints:
       return terms.Value(ir::Read(node.text, 0, {}), kUsesPoints, node.where);
-    case Meaning::Kind::kField:
+    case Meaning::Kind::kReduction:
+      return terms.Add({.where = node.where,
+                        .value = meaning->term->value,
+                        .uses = kUsesReduction,
+                        .every = meaning->term->every});
+    case Meaning::Kind::kField: {
+      const ir::Field& field = scope.program().fields[meaning->number];
       return terms.Add({.kind = Term::Kind::kField,
                         .where = node.where,
                         .number = meaning->number,
                         .uses = kUsesField,
-                        .fields = ir::FieldSummary(
-                            scope.program().fields[meaning->number])});
+                        .fields = ir::FieldSummary(field),
+                        .every = std::max<int64_t>(field.save, 1)});
+    }
     default:
       return ir::UserError(
           node.where,
@@ -296,6 +307,10 @@ Result Call(const Syntax& call, Scope& scope) {
     if (name == ir::FunctionName(op)) {
       return Function(op, call, {name, {"value"}, 1}, scope);
     }
+  }
+  if (name == "sum") {
+    return ir::UserError(callee.where, "sum is a reduction, not a function",
+                         "give it a statement: reduce total = sum(...)");
   }
   return ir::UserError(callee.where, "unknown function " + Quote(name),
                        SuggestOrList(name, FunctionNames(), "functions"));

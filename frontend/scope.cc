@@ -49,9 +49,9 @@ absl::Status Taken(const Syntax& name, std::string_view as) {
 }  // namespace
 
 std::string_view Describe(Meaning::Kind kind) {
-  constexpr std::array<std::string_view, 8> kDescriptions = {
-      "a parameter", "a field", "a set of points", "a region",
-      "an array",    "a nest",  "a let",           "a loop index"};
+  constexpr std::array<std::string_view, 9> kDescriptions = {
+      "a parameter", "a field", "a set of points", "a region",   "an array",
+      "a nest",      "a let",   "a loop index",    "a reduction"};
   return kDescriptions[static_cast<int>(kind)];
 }
 

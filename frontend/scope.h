@@ -26,11 +26,12 @@ struct Meaning {
     kArray,
     kNest,
     kLet,
-    kIndex
+    kIndex,
+    kReduction
   };
   Kind kind = Kind::kLet;
   int number = 0;              // Its place in the program's list.
-  const Term* term = nullptr;  // For kLet and kIndex.
+  const Term* term = nullptr;  // For kLet, kIndex and kReduction.
 };
 
 // "a field", "an array", ...

@@ -11,6 +11,7 @@
 #include "ir/expr.h"
 #include "ir/location.h"
 #include "ir/print.h"
+#include "ir/program.h"
 #include "ir/traverse.h"
 
 namespace lamina::frontend {
@@ -81,8 +82,8 @@ std::optional<Linear> Combine(Expr e, const ir::ExprMap<Linear>& forms) {
 }  // namespace
 
 absl::StatusOr<Expr> Solve(const std::vector<Expr>& nodes, Expr target,
-                           ir::Location where) {
-  const auto name = [&] { return ir::ToSource(target, {}); };
+                           ir::Location where, const ir::Program& program) {
+  const auto name = [&] { return ir::ToSource(target, program); };
   const auto implicit = [&] {
     return ir::UserError(
         where,

@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "ir/expr.h"
 #include "ir/location.h"
+#include "ir/program.h"
 
 namespace lamina::frontend {
 
@@ -14,7 +15,8 @@ namespace lamina::frontend {
 //
 //   m*(u.forward - u)/dt - f   --->   (m*(u/dt) + f)/(m*(1/dt))
 absl::StatusOr<ir::Expr> Solve(const std::vector<ir::Expr>& nodes,
-                               ir::Expr target, ir::Location where);
+                               ir::Expr target, ir::Location where,
+                               const ir::Program& program);
 
 }  // namespace lamina::frontend
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdint>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,9 +22,10 @@ namespace lamina::frontend {
 namespace {
 
 // In the order of the bits of Uses.
-constexpr std::array<std::string_view, 10> kUseNames = {
-    "parameters", "spacings",    "dt",     "t",      "coordinates",
-    "fields",     "derivatives", "points", "arrays", "loop indices"};
+constexpr std::array<std::string_view, 11> kUseNames = {
+    "parameters",  "spacings",     "dt",          "t",
+    "coordinates", "fields",       "derivatives", "points",
+    "arrays",      "loop indices", "reductions"};
 
 void NotePoints(const Term* points, Term& term) {
   if (points == nullptr) return;
@@ -41,6 +44,7 @@ const Term* Terms::Add(Term term) {
   if (added.uses == kUsesPoints) added.points[0] = &added;
   for (const Term* operand : added.operands) {
     added.uses |= operand->uses;
+    added.every = CommonPeriod(added.every, operand->every);
     added.fields.Append(operand->fields);
     added.depth = std::max(added.depth, operand->depth + 1);
     for (const Term* points : operand->points) NotePoints(points, added);
@@ -72,6 +76,11 @@ absl::Status Terms::CheckLimits(const Term& term) const {
       "name repeated parts with let, and give long lists in files");
 }
 
+int64_t CommonPeriod(int64_t a, int64_t b) {
+  // Past the limit on steps, only step 0 is a multiple.
+  return std::min(std::lcm(a, b), kMaxWhole);
+}
+
 const Term& FirstUse(const Term& term, Uses uses) {
   const Term* part = &term;
   while (true) {
@@ -95,6 +104,8 @@ absl::Status RequireOnly(const Term& term, Uses allowed,
   std::string remedy = "it may use only " + Enumerate(names);
   if (allowed == 0) remedy += ", and names for them made with let";
   if (part.uses == kUsesPoints) remedy = "points are read only by inject";
+  if (part.uses == kUsesField && (allowed & kUsesReduction) != 0)
+    remedy = "make it one number first, as in reduce peak = max(abs(u))";
   if (part.uses == kUsesArray) remedy = "arrays are read only inside a nest";
   return ir::UserError(
       part.where, absl::StrCat(what, " cannot use ", kUseNames[use]), remedy);

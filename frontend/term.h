@@ -4,6 +4,7 @@
 #define LAMINA_FRONTEND_TERM_H_
 
 #include <array>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -30,11 +31,12 @@ inline constexpr Uses kUsesStencil = 1 << 6;
 inline constexpr Uses kUsesPoints = 1 << 7;
 inline constexpr Uses kUsesArray = 1 << 8;
 inline constexpr Uses kUsesIndex = 1 << 9;
+inline constexpr Uses kUsesReduction = 1 << 10;
 
 inline constexpr Uses kUsesSettings =
     kUsesParameter | kUsesSpacing | kUsesTimeStep;
-inline constexpr Uses kUsesGrid =
-    kUsesSettings | kUsesTime | kUsesCoordinate | kUsesField | kUsesStencil;
+inline constexpr Uses kUsesGrid = kUsesSettings | kUsesTime | kUsesCoordinate |
+                                  kUsesField | kUsesStencil | kUsesReduction;
 
 // A stencil whose weights wait for a location.
 struct StencilRequest {
@@ -51,6 +53,7 @@ struct Term {
     kValue,       // `value`, wherever it is evaluated.
     kTime,        // `t`
     kCoordinate,  // On the axis `number`.
+    kPadDepth,    // Likewise.
     kField,       // Program::fields[number]
     kOperation,   // `op` of the operands; in reverse if `reversed`.
     kStencil,     // `stencil` of operand 0.
@@ -75,6 +78,7 @@ struct Term {
   ir::FieldSummary fields = {};
   int depth = 0;
   std::array<const Term*, 2> points = {};  // The first two distinct names.
+  int64_t every = 1;  // The steps between those at which it has a value.
 };
 
 // Owns terms.
@@ -91,6 +95,9 @@ class Terms {
  private:
   std::deque<Term> terms_;
 };
+
+// The steps between those that are multiples of both.
+int64_t CommonPeriod(int64_t a, int64_t b);
 
 // The innermost of the first parts of `term` that have one of `uses`.
 const Term& FirstUse(const Term& term, Uses uses);

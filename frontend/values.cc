@@ -45,6 +45,7 @@ std::optional<Index> AffineStep(Expr e, const ir::ExprMap<Index>& done) {
       return Index::Variable(e.name());
     case Op::kCoordinate:
     case Op::kIndexValue:
+      if (ir::IsPadDepth(e)) return std::nullopt;
       return e.subscripts()[0];
     case Op::kAdd:
       return operand(0) + operand(1);

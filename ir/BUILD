@@ -72,9 +72,14 @@ cc_library(
 
 cc_library(
     name = "program",
-    srcs = ["name_supply.cc"],
+    srcs = [
+        "accesses.cc",
+        "name_supply.cc",
+    ],
     hdrs = [
+        "accesses.h",
         "bindings.h",
+        "boundary.h",
         "cluster.h",
         "name_supply.h",
         "program.h",
@@ -207,7 +212,9 @@ cc_library(
         ":expr",
         ":index",
         ":print",
+        ":print_stages",
         ":program",
+        ":stage",
         ":statement",
         ":target",
         "@abseil-cpp//absl/strings",

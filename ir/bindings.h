@@ -11,7 +11,7 @@ namespace lamina::ir {
 
 // The values that a compiled program takes at run time.
 struct Bindings {
-  std::array<int64_t, kMaxAxes> shape = {1, 1, 1};
+  std::array<int64_t, kMaxAxes> shape = {1, 1, 1};  // Without padding.
   std::array<double, kMaxAxes> spacing = {1, 1, 1};
   std::array<double, kMaxAxes> origin = {};
   double dt = 1;
@@ -19,6 +19,7 @@ struct Bindings {
   std::vector<double> parameters = {};  // As in Program::parameters.
   // As in Program::points; each is points by axes.
   std::vector<std::vector<double>> coordinates = {};
+  int64_t first_step = 0;  // The run covers first_step <= n < steps.
 };
 
 }  // namespace lamina::ir

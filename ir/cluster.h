@@ -29,7 +29,8 @@ struct Cluster {
   bool explicit_mode = false;
 };
 
-using ClusteredStatement = std::variant<Cluster, Inject, Sample, Nest>;
+using ClusteredStatement = std::variant<Cluster, Inject, Sample, Nest, Reduce,
+                                        Stop, Repeat, EndRepeat>;
 
 }  // namespace lamina::ir
 

@@ -208,6 +208,14 @@ Expr Coordinate(int axis, bool half, int offset) {
                  .subscripts = {Index::Variable(kAxisNames[axis]) + offset}});
 }
 
+Expr PadDepth(int axis, bool half, int offset) {
+  return Intern({.op = Op::kCoordinate,
+                 .value_bits = std::bit_cast<uint64_t>(half ? 0.5 : 0.0),
+                 .level_or_axis = axis,
+                 .name = "pad_" + std::string(kAxisNames[axis]),
+                 .subscripts = {Index::Variable(kAxisNames[axis]) + offset}});
+}
+
 Expr IndexValue(const Index& index) {
   return Intern({.op = Op::kIndexValue, .subscripts = {index}});
 }
@@ -273,6 +281,12 @@ Expr Origin(int axis) {
 }
 Expr TimeStep() { return Symbol("dt"); }
 Expr Time() { return Symbol("t"); }
+
+Expr Reduced(std::string_view name) {
+  return Intern(
+      {.op = Op::kSymbol, .level_or_axis = 1, .name = std::string(name)});
+}
+bool IsReduced(Expr e) { return e.op() == Op::kSymbol && e.level() == 1; }
 
 std::string_view FunctionName(Op op) {
   switch (op) {

@@ -23,9 +23,11 @@ inline constexpr std::array<std::string_view, kMaxAxes> kAxisNames = {"x", "y",
 using Offset = std::array<int, kMaxAxes>;
 
 enum class Op {
-  kConstant,    // value()
-  kSymbol,      // name(): a parameter, `dt`, `t`, `h_x`, or a named scalar.
-  kCoordinate,  // fma(subscripts()[0] + value(), spacing, origin) on axis().
+  kConstant,  // value()
+  kSymbol,    // name(): a parameter, `dt`, `t`, `h_x`, or a named scalar.
+  // The place subscripts()[0] + value() on axis(): its coordinate, or if it has
+  // a name(), its depth into the padding.
+  kCoordinate,
   kIndexValue,  // subscripts()[0] as a real.
   kRead,        // name()[subscripts()] at time level n + level().
   kStencil,     // stencil() applied to operand(0).
@@ -102,6 +104,11 @@ Expr Symbol(std::string_view name);
 // The position of the current sample plus `offset` cells, and half a cell more
 // if `half`.
 Expr Coordinate(int axis, bool half, int offset = 0);
+// Likewise `pad_x`, from 0 to 1.
+Expr PadDepth(int axis, bool half, int offset = 0);
+inline bool IsPadDepth(Expr e) {
+  return e.op() == Op::kCoordinate && !e.name().empty();
+}
 Expr IndexValue(const Index& index);
 Expr Read(std::string_view name, int level, std::vector<Index> subscripts);
 // `name[x + offset[0], ...]` on a grid of `axes` axes.
@@ -128,6 +135,12 @@ Expr Spacing(int axis);  // h_x
 Expr Origin(int axis);   // origin.x
 Expr TimeStep();         // dt
 Expr Time();             // t
+
+// The latest value of a reduction, as a symbol.
+Expr Reduced(std::string_view name);
+bool IsReduced(Expr e);
+// Whether `e` is a symbol that changes as a run goes on.
+inline bool ChangesWithTime(Expr e) { return e == Time() || IsReduced(e); }
 
 // The source's name for a function from kSin to kMax; empty for other ops.
 std::string_view FunctionName(Op op);

@@ -18,6 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "ir/accesses.h"
 #include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/spellings.h"
@@ -255,7 +256,7 @@ ExprPrinter::Precedence ExprPrinter::PrecedenceOf(Expr e) const {
       return e.value() < 0 ? Precedence::kSign : Precedence::kAtom;
     case Op::kCoordinate:
     case Op::kIndexValue:
-      return Leaf(e).find_first_of("+-*") == std::string::npos
+      return IsPadDepth(e) || Leaf(e).find_first_of("+-*") == std::string::npos
                  ? Precedence::kAtom
                  : Precedence::kSum;
     default:
@@ -271,6 +272,10 @@ std::string ExprPrinter::Leaf(Expr e) const {
   if (e.op() == Op::kIndexValue) return IndexSource(index);
 
   const std::string_view axis = kAxisNames[e.axis()];
+  if (IsPadDepth(e)) {
+    if (index.constant() == 0) return e.name();
+    return ReadSource(GridRead(e.name(), 0, program_.grid.axes, e.offset()));
+  }
   if (!(index - Index::Variable(axis)).IsConstant()) {
     return absl::StrCat(axis, "[", ToString(index),
                         e.value() == 0 ? "]" : "+0.5]");
@@ -284,16 +289,22 @@ std::string ExprPrinter::Leaf(Expr e) const {
 }
 
 std::string ExprPrinter::ReadSource(Expr e) const {
-  std::string text = e.name() + LevelSource(e.level());
-  const std::vector<Index>& subscripts = e.subscripts();
+  std::string text =
+      e.name() + LevelSource(program_.backward ? -e.level() : e.level());
+  const Field* field = Find(program_.fields, e.name());
+  const std::vector<Index> subscripts =
+      field != nullptr && !field->axes.empty()
+          ? GridRead("", 0, program_.grid.axes, e.offset()).subscripts()
+          : e.subscripts();
   bool plain = Find(program_.arrays, e.name()) == nullptr &&
                subscripts.size() <= kMaxAxes;
   for (int axis = 0; plain && axis < subscripts.size(); ++axis) {
     plain = subscripts[axis] == Index::Variable(kAxisNames[axis]);
   }
-  if (const Field* field = Find(program_.fields, e.name())) {
-    auto elsewhere = facts_.at(e).locations;
-    plain &= elsewhere.reset(Code(field->staggered)).none();
+  for (int code = 0; field != nullptr && code < 1 << kMaxAxes; ++code) {
+    if (!facts_.at(e).locations[code]) continue;
+    for (const int axis : AxesOf(*field, program_.grid))
+      plain &= ((code >> axis & 1) != 0) == field->staggered[axis];
   }
   if (plain || subscripts.empty()) return text;
   for (int i = 0; i < subscripts.size(); ++i) {

@@ -16,6 +16,9 @@ class FieldSummary {
   FieldSummary() = default;  // Of an expression with no field.
   explicit FieldSummary(const Field& field) : space_order_(field.space_order) {
     for (int axis = 0; axis < kMaxAxes; ++axis) {
+      // A profile lies everywhere along its other axes.
+      if (!field.axes.empty() && std::ranges::count(field.axes, axis) == 0)
+        continue;
       exposed_[axis] = all_[axis] = {
           field.time_order > 0 ? Rank::kTimeVarying : Rank::kStatic,
           field.staggered[axis]};
@@ -25,9 +28,10 @@ class FieldSummary {
   // Adds the fields of what comes next in the source.
   void Append(const FieldSummary& later) {
     if (later.empty()) return;
-    mixed_ |= later.mixed_ || (!empty() && Common() != later.Common());
+    mixed_ |= later.mixed_;
     space_order_ = std::min(SpaceOrder(later.space_order_), later.space_order_);
     for (int axis = 0; axis < kMaxAxes; ++axis) {
+      mixed_ |= all_[axis].Differs(later.all_[axis]);
       exposed_[axis].Append(later.exposed_[axis]);
       all_[axis].Append(later.all_[axis]);
     }
@@ -36,7 +40,7 @@ class FieldSummary {
   // Puts the fields inside a derivative or an interpolation along `axis`.
   void Enclose(int axis) { exposed_[axis] = {}; }
 
-  bool empty() const { return all_[0].rank == Rank::kNone; }
+  bool empty() const { return space_order_ == 0; }
   bool time_varying() const { return all_[0].rank == Rank::kTimeVarying; }
 
   // The lowest space_order.
@@ -47,7 +51,7 @@ class FieldSummary {
   // Whether the expression's lattice is the half cells of `axis`.
   bool IsHalf(int axis, bool if_empty) const {
     if (exposed_[axis].rank != Rank::kNone) return exposed_[axis].half;
-    return empty() ? if_empty : all_[axis].half;
+    return all_[axis].rank == Rank::kNone ? if_empty : all_[axis].half;
   }
 
   // The location that all the fields share, else the nodes.
@@ -62,6 +66,10 @@ class FieldSummary {
   struct Leader {
     Rank rank = Rank::kNone;
     bool half = false;
+    bool Differs(Leader other) const {
+      return rank != Rank::kNone && other.rank != Rank::kNone &&
+             half != other.half;
+    }
     void Append(Leader later) {
       if (later.rank > rank) *this = later;
     }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/expr.h"
@@ -40,6 +41,17 @@ struct Sweep {
   // If the last dimension starts early, to be aligned: where it really starts.
   std::optional<Index> first_stored = {};
   std::vector<Expr> prefetches = {};  // Reads that later iterations will make.
+  Condition guard = {};               // As in Stage.
+};
+
+// Places along an axis that hold only zeros, and are not stored. The zeros that
+// follow stand in for them, and are at least a vector long.
+struct Gap {
+  // Starts the name of each gap's size.
+  static constexpr std::string_view kPrefix = "left-out.";
+  static constexpr int kMostOnAnAxis = 4;
+  Index begin;
+  Index size;
 };
 
 // Maps subscripts to positions in memory:
@@ -50,6 +62,7 @@ struct Storage {
     Index origin = 0;
     Index stride = 1;
     int64_t fold = 0;  // 0: not folded.
+    std::vector<Gap> gaps = {};
   };
   std::vector<Axis> axes = {};
   Index base = 0;
@@ -58,7 +71,9 @@ struct Storage {
   Index Position(const std::vector<Index>& subscripts) const {
     Index position = base;
     for (size_t i = 0; i < axes.size(); ++i) {
-      const Index along = subscripts[i] - axes[i].origin;
+      Index along = subscripts[i] - axes[i].origin;
+      for (const Gap& gap : axes[i].gaps)
+        along = along - Min(Max(subscripts[i] - gap.begin, 0), gap.size);
       position =
           position + axes[i].stride *
                          (axes[i].fold > 0 ? Mod(along, axes[i].fold) : along);

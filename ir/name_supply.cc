@@ -19,6 +19,7 @@ NameSupply::NameSupply(const Program& program)
   declare(program.points);
   declare(program.regions);
   declare(program.arrays);
+  declare(program.reductions);
   for (const Statement& statement : program.statements) {
     if (const auto* nest = std::get_if<Nest>(&statement)) {
       declared_.insert(nest->name);

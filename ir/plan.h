@@ -141,6 +141,7 @@ struct Plan {
   Located<std::string> subject;
   std::optional<TargetKind> target = {};  // Absent: every target.
   std::vector<Directive> directives = {};
+  bool backward = false;  // As in Program: level 1 is spelled `.backward`.
 };
 
 }  // namespace lamina::ir

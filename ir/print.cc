@@ -1,5 +1,6 @@
 #include "ir/print.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/expr_printer.h"
 #include "ir/index.h"
@@ -36,6 +38,24 @@ std::string EquationLine(const Equation& equation, std::string_view value,
 // "(a, b)" from ", a, b", and nothing from nothing.
 std::string Arguments(std::string_view list) {
   return list.empty() ? "" : absl::StrCat("(", list.substr(2), ")");
+}
+
+// ", outside=...", or nothing for the default.
+std::string OutsideSource(const OutsideRules& rules, int axes) {
+  const auto name = [](Outside rule) {
+    return kOutsideNames[static_cast<int>(rule)];
+  };
+  if (rules == Outside::kZero) return "";
+  if (rules == rules[0][0])
+    return absl::StrCat(", outside=", name(rules[0][0]));
+  std::vector<std::string> entries;
+  entries.reserve(axes);
+  for (int axis = 0; axis < axes; ++axis) {
+    entries.push_back(absl::StrCat(kAxisNames[axis], ": (",
+                                   name(rules[axis][0]), ", ",
+                                   name(rules[axis][1]), ")"));
+  }
+  return absl::StrCat(", outside={", absl::StrJoin(entries, ", "), "}");
 }
 
 // Collects lines of source, each after the `let` lines that it needs.
@@ -77,12 +97,30 @@ class Writer {
       absl::StrAppend(&loops, ", ", loop.index, "=", ToString(loop.extent));
     }
     Line("nest ", nest.name, Arguments(loops), " {");
-    indent_ = "  ";
+    indent_ += "  ";
     for (const Nest::Update& update : nest.body) {
       Line(ToSource(update.target, program_),
            update.accumulate ? " += " : " = ", Value(update.value));
     }
-    indent_ = "";
+    Write(EndRepeat{});
+  }
+
+  void Write(const Reduce& reduce) {
+    Line("reduce ", reduce.name, " = ",
+         kReduceNames[static_cast<int>(reduce.op)], "(",
+         Value(reduce.value, reduce.lattice), ")",
+         reduce.region.empty() ? "" : " on ", reduce.region);
+  }
+
+  void Write(const Stop& stop) { Line("stop if ", Value(stop.condition)); }
+
+  void Write(const Repeat& repeat) {
+    Line("repeat ", Value(repeat.count), " {");
+    indent_ += "  ";
+  }
+
+  void Write(EndRepeat /*end*/) {
+    if (!indent_.empty()) indent_.resize(indent_.size() - 2);
     Line("}");
   }
 
@@ -91,18 +129,22 @@ class Writer {
   }
 
   void WriteProgram() {
+    // Padding may name parameters, and a field may name regions.
+    const bool parameters_first = program_.grid.IsPadded();
+    const bool regions_first = std::ranges::any_of(
+        program_.fields, [](const Field& f) { return !f.regions.empty(); });
+    if (parameters_first) WriteAll(program_.parameters);
     if (program_.grid.axes > 0) Write(program_.grid);
     if (program_.has_time) {
       Line("time(dt=", NumberSource(program_.dt), ", steps=", program_.steps,
-           ")");
+           program_.backward ? ", direction=backward)" : ")");
     }
     Write(program_.options);
-    for (const Parameter& parameter : program_.parameters) {
-      Line("param ", parameter.name, " = ", NumberSource(parameter.value));
-    }
-    for (const Field& field : program_.fields) Write(field);
-    for (const PointSet& points : program_.points) Write(points);
-    for (const Region& region : program_.regions) Write(region);
+    if (!parameters_first) WriteAll(program_.parameters);
+    if (regions_first) WriteAll(program_.regions);
+    WriteAll(program_.fields);
+    WriteAll(program_.points);
+    if (!regions_first) WriteAll(program_.regions);
     for (const Array& array : program_.arrays) Write(array);
     Line("");
     for (const Statement& statement : program_.statements) Write(statement);
@@ -113,6 +155,15 @@ class Writer {
   template <typename... Parts>
   void Line(const Parts&... parts) {
     lines_.push_back(absl::StrCat(indent_, parts...));
+  }
+
+  template <typename Declaration>
+  void WriteAll(const std::vector<Declaration>& declarations) {
+    for (const Declaration& declaration : declarations) Write(declaration);
+  }
+
+  void Write(const Parameter& parameter) {
+    Line("param ", parameter.name, " = ", NumberSource(parameter.value));
   }
 
   ExprPrinter Prepare(const std::vector<ExprPrinter::Root>& roots) {
@@ -140,9 +191,17 @@ class Writer {
       }
       return TupleSource(items);
     };
+    std::string pad;
+    for (int axis = 0; axis < grid.axes; ++axis) {
+      if (!grid.IsPadded(axis)) continue;
+      absl::StrAppend(
+          &pad, ", ", kAxisNames[axis], ": ",
+          TupleSource({Value(grid.pad[axis][0]), Value(grid.pad[axis][1])}));
+    }
     Line("grid(shape=", tuple(grid.shape), ", spacing=", tuple(grid.spacing),
          ", origin=", tuple(grid.origin), ", space_order=", grid.space_order,
-         ", dtype=", Name(program_.type), ")");
+         ", dtype=", Name(program_.type),
+         pad.empty() ? "" : ", pad={" + pad.substr(2) + "}", ")");
   }
 
   void Write(const Options& options) {
@@ -179,12 +238,15 @@ class Writer {
     if (field.space_order != program_.grid.space_order) {
       absl::StrAppend(&list, ", space_order=", field.space_order);
     }
-    if (field.outside != Outside::kZero) {
-      absl::StrAppend(
-          &list, ", outside=", kOutsideNames[static_cast<int>(field.outside)]);
-    }
+    list += OutsideSource(field.outside, program_.grid.axes);
     if (field.storage)
       absl::StrAppend(&list, ", storage=", Name(*field.storage));
+    if (!field.regions.empty()) list += ", on=" + TupleSource(field.regions);
+    axes.clear();
+    for (const int axis : field.axes) axes.emplace_back(kAxisNames[axis]);
+    if (!axes.empty()) list += ", axes=" + TupleSource(axes);
+    if (field.harmonic) list += ", average=harmonic";
+    if (field.save > 0) absl::StrAppend(&list, ", save=", field.save);
     Line("field ", field.name, Arguments(list),
          Default(field.initial, field.staggered));
   }
@@ -234,7 +296,7 @@ class Writer {
 
   const Program& program_;
   NameSupply names_;
-  std::string_view indent_;
+  std::string indent_;
   std::vector<std::string> lines_;
 };
 

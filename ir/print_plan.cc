@@ -121,7 +121,9 @@ std::string ToSource(const Plan& plan) {
                     kTargetKindNames[static_cast<int>(*plan.target)], ")");
   }
   text += " {\n";
-  for (const Directive& directive : plan.directives) {
+  for (Directive directive : plan.directives) {
+    auto* cache = std::get_if<CacheRequest>(&directive);
+    if (cache != nullptr && plan.backward) cache->source_level *= -1;
     absl::StrAppend(&text, "  ", ToSource(directive), "\n");
   }
   return text + "}";

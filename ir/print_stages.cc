@@ -63,7 +63,8 @@ std::string LeafText(Expr e) {
     case Op::kConstant:
       return absl::StrFormat("%.9g", e.value());
     case Op::kCoordinate:
-      return absl::StrCat("coordinate_", kAxisNames[e.axis()], "(", subscripts,
+      return absl::StrCat(IsPadDepth(e) ? "pad_" : "coordinate_",
+                          kAxisNames[e.axis()], "(", subscripts,
                           e.value() == 0 ? ")" : " + 0.5)");
     case Op::kIndexValue:
       return absl::StrCat("real(", subscripts, ")");
@@ -149,14 +150,16 @@ std::string HaloText(const Halo& halo) {
 }
 
 std::string BufferText(const Buffer& buffer) {
-  constexpr std::array kRoles = {"field",  "temporary", "hoisted", "profile",
-                                 "points", "table",     "array"};
+  constexpr std::array kRoles = {"field",   "temporary", "hoisted",
+                                 "profile", "points",    "table",
+                                 "array",   "reduction", "partial"};
   std::string text = absl::StrCat("  ", kRoles[static_cast<int>(buffer.role)],
                                   " ", buffer.name, ": ", Name(buffer.type));
   if (buffer.slots > 1) absl::StrAppend(&text, ", ", buffer.slots, " slots");
-  if (buffer.role == Buffer::Role::kProfile) {
-    absl::StrAppend(&text, ", along ", kAxisNames[buffer.axis]);
-  }
+  for (const int axis : buffer.axes)
+    absl::StrAppend(&text, ", along ", kAxisNames[axis]);
+  for (const std::string& region : buffer.regions)
+    absl::StrAppend(&text, ", on ", region);
   if (!buffer.shape.empty()) {
     absl::StrAppend(&text, ", shape (", List(buffer.shape), ")");
   }
@@ -183,8 +186,25 @@ void AppendStages(std::string_view title, const std::vector<Stage>& stages,
 
 }  // namespace
 
+std::string ToString(const Action& action) {
+  constexpr std::array kKinds = {"repeat", "end repeat", "stop if",   "advance",
+                                 "reduce", "exchange",   "add row of"};
+  std::string text = absl::StrCat(kKinds[static_cast<int>(action.kind)],
+                                  action.name.empty() ? "" : " ", action.name);
+  for (const Transfer& transfer : action.transfers) {
+    absl::StrAppend(&text, " ", transfer.name, " level ", transfer.level, " ",
+                    HaloText(transfer.halo),
+                    transfer.corners == Halo{} ? ";" : " with corners;");
+  }
+  if (action.every > 1) absl::StrAppend(&text, ", every ", action.every);
+  return text + (action.overlaps ? " overlapped" : "");
+}
+
 std::string ToString(const Stage& stage) {
-  constexpr std::array kKinds = {"grid", "general", "inject", "sample", "nest"};
+  if (stage.kind == Stage::Kind::kHost)
+    return absl::StrCat("  ", ToString(stage.action), "\n");
+  constexpr std::array kKinds = {"grid",   "general", "inject",
+                                 "sample", "nest",    "reduce"};
   constexpr std::array kModes = {" = ", " += ", " = sum of "};
   std::string out =
       absl::StrCat("  stage ", stage.name, ": ",
@@ -193,6 +213,7 @@ std::string ToString(const Stage& stage) {
     absl::StrAppend(&out, ", ", index, " in [", ToString(range.begin), ", ",
                     ToString(range.end), ")");
   }
+  if (stage.every > 1) absl::StrAppend(&out, ", every ", stage.every);
   if (stage.cluster) absl::StrAppend(&out, ", cluster ", *stage.cluster);
   out += stage.explicit_mode ? ", explicit\n" : "\n";
   for (const std::string& line : stage.description) {

@@ -12,6 +12,7 @@
 
 namespace lamina::ir {
 
+std::string ToString(const Action& action);
 std::string ToString(const Stage& stage);
 std::string ToString(const StagedProgram& staged);
 

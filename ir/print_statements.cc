@@ -12,8 +12,10 @@
 #include "ir/index.h"
 #include "ir/module.h"
 #include "ir/print.h"
+#include "ir/print_stages.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
+#include "ir/stage.h"
 #include "ir/statement.h"
 
 namespace lamina::ir {
@@ -93,6 +95,7 @@ class Printer {
   }
   void operator()(const Fetch& s) { Line("prefetch " + Text(s.read)); }
   void operator()(const Launch& s) { Line(StrCat("launch ", s.function)); }
+  void operator()(const Action& s) { Line(ToString(s)); }
 
  private:
   void Line(std::string_view line, const Block& body = {}) {

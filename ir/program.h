@@ -2,7 +2,8 @@
 //
 // Placement is over. `let`, `solve`, `+=` on the grid and time derivatives are
 // gone, implicit averages are stencils, and every operand is read at the index
-// that its subscripts give, whatever its staggering.
+// that its subscripts give, whatever its staggering. Time levels count in the
+// direction of the run, so level 1 is always the one being computed.
 #ifndef LAMINA_IR_PROGRAM_H_
 #define LAMINA_IR_PROGRAM_H_
 
@@ -14,6 +15,7 @@
 #include <variant>
 #include <vector>
 
+#include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/location.h"
@@ -34,6 +36,13 @@ struct Grid {
   std::array<double, kMaxAxes> origin = {};
   int space_order = 2;
   Location where = {};
+  // Cells before and after `shape`: whole-valued expressions in parameters.
+  std::array<std::array<Expr, 2>, kMaxAxes> pad = {};
+
+  bool IsPadded(int axis) const {
+    return !pad[axis][0].Is(0) || !pad[axis][1].Is(0);
+  }
+  bool IsPadded() const { return IsPadded(0) || IsPadded(1) || IsPadded(2); }
 };
 
 struct Parameter {
@@ -42,20 +51,27 @@ struct Parameter {
   Location where = {};
 };
 
-enum class Outside { kZero, kEdge, kPeriodic };
-
 struct Field {
   std::string name;
   // Above 0, a step sees the levels from 1 - time_order to 1. At 0, level 0.
   int time_order = 0;
   Lattice staggered = {};
   int space_order = 2;
-  Outside outside = Outside::kZero;
+  OutsideRules outside = {};
   // A 16-bit type that its values are kept in. Absent: the program's type.
   std::optional<ScalarType> storage = {};
   // In parameters, coordinates, `t` (which is 0) and level 0 of earlier fields.
   Expr initial = {};
   Location where = {};
+  // If any, it is stored and written only in these regions.
+  std::vector<std::string> regions = {};
+  // If any, it is a profile: it varies only along these axes, in this order,
+  // its reads have only their subscripts, and no statement writes it.
+  std::vector<int> axes = {};
+  bool harmonic = false;  // Of its implicit averages, which are placed already.
+  // If above 0, the steps between its frames. A run holds one frame, which the
+  // caller replaces between steps.
+  int64_t save = 0;
 };
 
 enum class Interpolation { kLinear, kSinc };
@@ -92,12 +108,21 @@ struct Array {
   Location where = {};
 };
 
-// target = value, at every index of the region.
+// A scalar that `reduce` computes. Its value at each step is kept.
+struct Reduction {
+  std::string name;
+  Location where = {};
+};
+
+// A statement with `every` runs only at the steps that are multiples of it.
+
+// target = value, at every index of the region where the target is stored.
 struct Equation {
   Expr target;  // A read with no offset.
   Expr value;
   std::string region = {};  // Empty: the whole grid.
   Location where = {};
+  int64_t every = 1;
 };
 
 // target += weight * value, at the samples around each point. `value` names the
@@ -108,6 +133,7 @@ struct Inject {
   Expr value;
   std::string points;
   Location where = {};
+  int64_t every = 1;
 };
 
 // points[n] = value, interpolated from samples that lie on `lattice`.
@@ -116,7 +142,39 @@ struct Sample {
   Expr value;
   Lattice lattice = {};
   Location where = {};
+  int64_t every = 1;
 };
+
+enum class ReduceOp { kSum, kMin, kMax };
+
+// name = op of `value` over the region. A NaN anywhere gives NaN.
+struct Reduce {
+  std::string name;
+  ReduceOp op = ReduceOp::kSum;
+  Expr value;
+  Lattice lattice = {};
+  std::string region = {};
+  Location where = {};
+  int64_t every = 1;
+};
+
+// If the scalar is not zero, this is the last step, or the last pass of the
+// repeat around it.
+struct Stop {
+  Expr condition;
+  Location where = {};
+  int64_t every = 1;
+};
+
+// The statements up to the matching EndRepeat run `count` times. A field whose
+// level 1 has been written advances when a pass or the step ends, and when a
+// repeat that writes that level begins. Level 1 is then a copy of level 0. A
+// field whose level 1 nothing writes advances with the step.
+struct Repeat {
+  Expr count;  // Whole-valued, in parameters.
+  Location where = {};
+};
+struct EndRepeat {};
 
 // A loop nest over arrays. Its assignments run in order at each iteration.
 struct Nest {
@@ -136,7 +194,8 @@ struct Nest {
   Location where = {};
 };
 
-using Statement = std::variant<Equation, Inject, Sample, Nest>;
+using Statement = std::variant<Equation, Inject, Sample, Nest, Reduce, Stop,
+                               Repeat, EndRepeat>;
 
 struct Options {
   // One for each original cluster; the last serves the rest. A location is that
@@ -161,6 +220,8 @@ struct Program {
   std::vector<Statement> statements = {};
   std::vector<Plan> plans = {};
   Options options = {};
+  std::vector<Reduction> reductions = {};
+  bool backward = false;  // Whether the step's number descends.
 };
 
 // The declaration with this name, or null.

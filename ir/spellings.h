@@ -7,8 +7,10 @@
 
 namespace lamina::ir {
 
-inline constexpr std::array<std::string_view, 3> kOutsideNames = {
-    "zero", "edge", "periodic"};
+inline constexpr std::array<std::string_view, 5> kOutsideNames = {
+    "zero", "edge", "periodic", "odd", "even"};
+inline constexpr std::array<std::string_view, 3> kReduceNames = {"sum", "min",
+                                                                 "max"};
 inline constexpr std::array<std::string_view, 2> kInterpolationNames = {
     "linear", "sinc"};
 inline constexpr std::array<std::string_view, 4> kRoleNames = {

@@ -6,6 +6,7 @@
 #define LAMINA_IR_STAGE_H_
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,9 +21,27 @@
 namespace lamina::ir {
 
 // Integers that the generated code knows at run time. So is each parameter that
-// is used as an index, under its own name.
+// is used as an index, under its own name. Indices count from the first sample
+// that this process holds, and padding is part of the grid.
 inline Index GridSize(int axis) {
   return Index::Variable("size." + std::string(kAxisNames[axis]));
+}
+// How many cells past the origin index 0 lies.
+inline Index FirstCell(int axis) {
+  return Index::Variable("first." + std::string(kAxisNames[axis]));
+}
+// Of the whole grid, without its padding.
+inline Index InnerSize(int axis) {
+  return Index::Variable("shape." + std::string(kAxisNames[axis]));
+}
+inline Index PadSize(int axis, int side) {
+  return Index::Variable((side == 0 ? "pad-before." : "pad-after.") +
+                         std::string(kAxisNames[axis]));
+}
+// 1 if this process holds that end of the whole grid, and otherwise 0.
+inline Index HoldsEnd(int axis, int side) {
+  return Index::Variable((side == 0 ? "holds-first." : "holds-last.") +
+                         std::string(kAxisNames[axis]));
 }
 inline Index PointCount(const std::string& points) {
   return Index::Variable(points + ".point.count");
@@ -35,6 +54,16 @@ inline Range RegionRange(const std::string& region, int axis) {
   return {Index::Variable(prefix + ".begin"), Index::Variable(prefix + ".end")};
 }
 
+// For a stage with Stage::regions: the box of their union that it is run on.
+inline Range PieceRange(int axis) { return RegionRange("this-piece", axis); }
+
+struct Less {
+  Index left;
+  Index right;
+  bool operator==(const Less&) const = default;
+};
+using Condition = std::vector<Less>;  // All of them.
+
 // How far accesses go beyond a box, on each axis. Both sides count outward.
 struct Halo {
   Offset before = {};
@@ -44,16 +73,18 @@ struct Halo {
 
 struct Buffer {
   enum class Role {
-    // On the grid. These share one layout, with the staged program's halo.
+    // On the grid. These share one layout, with the staged program's halo, but
+    // for fields with `axes` or `regions`.
     kField,
     kTemporary,  // Extracted; computed at every step.
     kHoisted,    // Computed once.
-    // One subscript, which runs along `axis` and over its halo.
-    kProfile,
+    kProfile,    // Computed once, along one axis.
     // Dense, with the given shape.
     kPointValues,  // Steps by points.
     kPointTable,   // Points by taps.
     kArray,
+    kReduction,  // One value a step.
+    kPartial,    // A reduction's partial results.
   };
   std::string name;
   Role role = Role::kField;
@@ -62,12 +93,14 @@ struct Buffer {
   // `slots` equal to the time order, level 1 overwrites the oldest.
   int slots = 1;
   Halo reach = {};  // The part of the halo that is accessed.
-  int axis = 0;
+  // If any, its subscripts run along only these axes, and over their halos.
+  std::vector<int> axes = {};
   std::vector<Index> shape = {};
   Layout layout = {};
-  bool read_only = false;  // An `input` or `const` array.
+  bool read_only = false;                 // An `input` or `const` array.
+  std::vector<std::string> regions = {};  // As in Field.
 
-  bool on_grid() const { return role <= Role::kHoisted; }
+  bool on_grid() const { return role <= Role::kHoisted && axes.empty(); }
 };
 
 struct Dimension {
@@ -87,6 +120,37 @@ struct Assignment {
   Location where = {};
 };
 
+// The halo of one time level that comes from other processes.
+struct Transfer {
+  std::string name;
+  int level = 0;
+  Halo halo = {};
+  // The halos of the other axes that go along with each face.
+  Halo corners = {};
+};
+
+// What the host does between kernels.
+struct Action {
+  enum class Kind {
+    kRepeat,  // As often as the scalar `name` says, up to the next kEndRepeat.
+    kEndRepeat,
+    kStop,      // If the scalar `name` is not zero.
+    kAdvance,   // Moves the time levels of `name`, which a repeat writes.
+    kReduce,    // Gives `name` the `op` of `totals`, over the last of `box`.
+    kExchange,  // Makes the `transfers`.
+    kAddRow,    // Adds up the processes' samples of the point set `name`.
+  };
+  Kind kind = Kind::kEndRepeat;
+  std::string name = {};
+  int64_t every = 1;
+  ReduceOp op = ReduceOp::kSum;
+  std::string totals = {};
+  std::vector<Range> box = {};
+  std::vector<Transfer> transfers = {};
+  // Whether the next kernel does its inner points while the transfers go on.
+  bool overlaps = false;
+};
+
 struct Stage {
   enum class Kind {
     // Dimensions are grid axes; subscripts are an axis plus a constant; the
@@ -102,6 +166,10 @@ struct Stage {
     kSample,
     // A user's nest: the assignments run one after another.
     kNest,
+    // One assignment, which reads its target. The dimensions that the target
+    // leaves out run in order. The last is contiguous.
+    kReduce,
+    kHost,  // No box and no outputs: only an `action`.
   };
   std::string name;  // An identifier, unique in the program.
   Kind kind = Kind::kGrid;
@@ -116,13 +184,21 @@ struct Stage {
   std::optional<int> cluster = {};
   bool explicit_mode = false;  // A producer that the user's selector asked for.
   Location where = {};
+  int64_t every = 1;  // As in a statement.
+  // If any, it runs on each of some disjoint boxes that make up their union.
+  std::vector<std::string> regions = {};
+  Condition only_if = {};  // That it runs at all.
+  Condition guard = {};    // That one point of the box is computed.
+  // On a kGrid stage, until its reduction is lowered.
+  std::optional<ReduceOp> reduces = {};
+  Action action = {};
 };
 
 // A scalar that the host computes in float64, from earlier ones.
 struct Scalar {
   std::string name;
   Expr value;
-  bool per_step = false;  // It depends on `t`.
+  bool per_step = false;  // It depends on `t` or on a reduction.
 };
 
 // For each point and tap along one axis, the index of a sample and its weight.
@@ -141,6 +217,8 @@ struct PointTable {
   Beyond beyond = Beyond::kKeep;
   std::string indices;  // Names of kPointTable buffers.
   std::string weights;
+  // For kSkip: the sign of each side's mirror, through which weights fold.
+  std::array<int, 2> mirrors = {};
 };
 
 // The stages that give a field, point set or array its default value, in every

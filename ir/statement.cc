@@ -4,11 +4,14 @@
 #include <array>
 #include <functional>
 #include <iterator>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "ir/expr.h"
 #include "ir/index.h"
+#include "ir/kernel.h"
 #include "ir/plan.h"
 #include "ir/traverse.h"
 
@@ -24,9 +27,16 @@ Index GpuIndex(GpuAxis axis) {
 Index LaneNumber() { return Index::Variable(".lane"); }
 
 Index LaneStride(const Index& position, const Lanes& lanes) {
-  return Substitute(position, {{lanes.index, Index::Variable(lanes.index) + 1},
-                               {ToString(LaneNumber()), LaneNumber() + 1}}) -
-         position;
+  // The first lane decides how much of a gap the whole vector skips.
+  const Index linear =
+      ReplaceAtoms(position, [](const Atom& atom) -> std::optional<Index> {
+        const bool skips = atom.kind == Atom::Kind::kMin &&
+                           atom.text.find(Gap::kPrefix) != std::string::npos;
+        return skips ? std::optional<Index>(0) : std::nullopt;
+      });
+  return Substitute(linear, {{lanes.index, Index::Variable(lanes.index) + 1},
+                             {ToString(LaneNumber()), LaneNumber() + 1}}) -
+         linear;
 }
 
 void Append(Block& block, Block more) {

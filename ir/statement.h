@@ -16,18 +16,12 @@
 #include "ir/loop.h"
 #include "ir/plan.h"
 #include "ir/scalar_type.h"
+#include "ir/stage.h"
 
 namespace lamina::ir {
 
 struct Stmt;
 using Block = std::vector<Stmt>;
-
-struct Less {
-  Index left;
-  Index right;
-  bool operator==(const Less&) const = default;
-};
-using Condition = std::vector<Less>;  // All of them.
 
 // Serial, parallel or unrolled. A parallel loop directly inside another shares
 // its threads.
@@ -116,7 +110,7 @@ struct Launch {
 
 struct Stmt {
   std::variant<For, Lanes, If, LetIndex, LetValue, Allocate, Store, AsyncCopy,
-               TensorCopy, Sync, Fetch, Launch>
+               TensorCopy, Sync, Fetch, Launch, Action>
       node;
 
   template <typename T>

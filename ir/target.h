@@ -21,6 +21,9 @@ struct Target {
   int compute_capability = 90;       // 90 for sm_90.
   int64_t shared_bytes = 227 << 10;  // The most that one block can have.
 
+  // Whether each process holds only a part of the grid.
+  bool distributed = false;
+
   bool is_gpu() const { return kind == TargetKind::kCuda; }
 };
 

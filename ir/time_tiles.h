@@ -36,11 +36,14 @@ inline Range TilePoints() {
 struct TimeTiles {
   using Pair = std::array<int64_t, kTiledAxes>;
 
-  // A point belongs to the tile that holds its first tap.
+  // A tile samples the points whose first tap it holds. It injects the taps
+  // that it holds, so that a sample's additions have one order under any
+  // tiling.
   struct Points {
     std::string order;  // The buffer that lists them, by x and then by y.
     std::vector<std::string> indices;  // The point tables of x and y.
     int taps = 0;
+    bool injects = false;
   };
   struct Kernel {
     Pair lag = {};

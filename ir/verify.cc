@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "ir/accesses.h"
 #include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/program.h"
@@ -45,6 +46,7 @@ class Verifier {
       std::visit([this](const auto& statement) { Check(statement); },
                  program_.statements[i]);
     }
+    Require(open_repeats_ == 0, "every repeat ends");
     return status_;
   }
 
@@ -93,6 +95,8 @@ class Verifier {
       CheckValue(array.initial, visible);
       arrays_.reads.insert(array.name);
     }
+    for (const Reduction& reduction : program_.reductions)
+      Declare(reduction.name);
     for (const std::string& name : program_.lets) Declare(name);
   }
 
@@ -108,9 +112,9 @@ class Verifier {
   void CheckRead(Expr read, const Visible& visible) {
     Require(visible.reads.contains(read.name()), "what is read is in scope");
     if (const Field* field = Find(program_.fields, read.name())) {
-      Require(read == GridRead(read.name(), read.level(), program_.grid.axes,
-                               read.offset()),
-              "a field is read at a constant offset");
+      Require(
+          read == FieldRead(*field, program_.grid, read.level(), read.offset()),
+          "a field is read at a constant offset");
       Require(
           read.level() == 0 || (field->time_order > 0 && read.level() <= 1 &&
                                 read.level() > -field->time_order),
@@ -130,6 +134,8 @@ class Verifier {
     for (int axis = 0; axis < program_.grid.axes; ++axis) {
       if (symbol == Spacing(axis) || symbol == Origin(axis)) return true;
     }
+    if (IsReduced(symbol))
+      return Find(program_.reductions, symbol.name()) != nullptr;
     return symbol == Time() || symbol == TimeStep() ||
            Find(program_.parameters, symbol.name()) != nullptr;
   }
@@ -190,6 +196,19 @@ class Verifier {
     CheckValue(sample.value, fields_);
   }
 
+  void Check(const Reduce& reduce) {
+    CheckValue(Reduced(reduce.name), {});
+    CheckValue(reduce.value, fields_);
+  }
+  void Check(const Stop& stop) { CheckValue(stop.condition, {}); }
+  void Check(const Repeat& repeat) {
+    CheckValue(repeat.count, {});
+    ++open_repeats_;
+  }
+  void Check(EndRepeat /*end*/) {
+    Require(open_repeats_-- > 0, "a repeat begins before it ends");
+  }
+
   void Check(const Nest& nest) {
     Declare(nest.name);
     Visible visible = arrays_;
@@ -215,6 +234,7 @@ class Verifier {
   Names declared_;
   Visible fields_ = {.grid = true};
   Visible arrays_;
+  int open_repeats_ = 0;
   absl::Status status_;
 };
 

@@ -12,6 +12,7 @@
 #include "ir/kernel.h"
 #include "ir/print.h"
 #include "ir/program.h"
+#include "ir/stage.h"
 #include "passes/schedule/plan_kernels.h"
 
 namespace lamina::passes {
@@ -55,6 +56,7 @@ std::string Dump(const PlannedProgram& planned) {
   std::string text;
   for (const auto* kernels : {&planned.prepare, &planned.step}) {
     for (const ir::Kernel& kernel : *kernels) {
+      if (kernel.stage.kind == ir::Stage::Kind::kHost) continue;
       absl::StrAppend(&text, "# kernel ", kernel.stage.name, "\n",
                       ir::ToSource(kernel.plan), "\n");
     }

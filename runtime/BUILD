@@ -53,7 +53,10 @@ cc_library(
     hdrs = ["compiled_simulation.h"],
     deps = [
         ":abi",
+        ":communicator",
         ":device",
+        ":exchanger",
+        ":gaps",
         ":simulation",
         "//ir:diagnostic",
         "//ir:program",
@@ -87,5 +90,40 @@ cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "communicator",
+    hdrs = ["communicator.h"],
+    deps = [
+        ":abi",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "exchanger",
+    srcs = ["exchanger.cc"],
+    hdrs = ["exchanger.h"],
+    deps = [
+        ":abi",
+        ":communicator",
+        ":device",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "gaps",
+    srcs = ["gaps.cc"],
+    hdrs = ["gaps.h"],
+    deps = [
+        ":abi",
+        ":simulation",
+        "//ir:diagnostic",
+        "//runtime/host:host_memory",
+        "@abseil-cpp//absl/status",
     ],
 )

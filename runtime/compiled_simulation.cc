@@ -1,8 +1,11 @@
 #include "runtime/compiled_simulation.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +19,8 @@
 #include "ir/diagnostic.h"
 #include "ir/status_macros.h"
 #include "runtime/device.h"
+#include "runtime/exchanger.h"
+#include "runtime/gaps.h"
 #include "runtime/host/host_memory.h"
 #include "runtime/lamina_abi.h"
 #include "runtime/simulation.h"
@@ -28,14 +33,15 @@ int64_t SpanBytes(const lamina_buffer& buffer) {
   int64_t last = 0;
   for (int axis = 0; axis < buffer.rank; ++axis) {
     if (buffer.extent[axis] == 0) return 0;
-    last += (buffer.extent[axis] - 1) * buffer.stride[axis];
+    last += (StoredExtent(buffer, axis) - 1) * buffer.stride[axis];
   }
   return (last + 1) * buffer.element_bytes;
 }
 
-bool HasGaps(const lamina_buffer& buffer) {
+bool HasHoles(const lamina_buffer& buffer) {
   int64_t bytes = buffer.element_bytes;
-  for (int axis = 0; axis < buffer.rank; ++axis) bytes *= buffer.extent[axis];
+  for (int axis = 0; axis < buffer.rank; ++axis)
+    bytes *= StoredExtent(buffer, axis);
   return bytes != SpanBytes(buffer);
 }
 
@@ -46,7 +52,10 @@ class CompiledSimulation final : public Simulation {
                      const StartOptions& options)
       : program_(program),
         device_(std::move(device)),
+        exchanger_(options.part, *device_),
         bindings_(std::move(bindings)) {
+    std::ranges::copy(options.part.offset, setup_.part_offset);
+    std::ranges::copy(options.part.extent, setup_.part_extent);
     for (const std::vector<double>& points : bindings_.coordinates) {
       CHECK_GT(options.axes, 0) << "points need StartOptions::axes";
       point_counts_.push_back(static_cast<int64_t>(points.size()) /
@@ -118,8 +127,12 @@ class CompiledSimulation final : public Simulation {
     device_->SetTiming(true);
     const int result = program_.advance(state_, first, last);
     device_->SetTiming(false);
+    const bool stopped = result == LAMINA_STOPPED;
+    set_stopped_at(stopped ? std::optional(program_.last_step(state_))
+                           : std::nullopt);
     LAMINA_RETURN_IF_ERROR(
-        Outcome(result, absl::StrCat("run steps ", first, " to ", last)));
+        Outcome(stopped ? LAMINA_OK : result,
+                absl::StrCat("run steps ", first, " to ", last)));
     return device_->Wait();
   }
 
@@ -137,8 +150,11 @@ class CompiledSimulation final : public Simulation {
     for (int kernel = 0; kernel < program_.kernel_count; ++kernel) {
       const double seconds =
           (own == nullptr ? 0 : own[kernel]) + device_->KernelSeconds(kernel);
-      if (seconds > 0)
-        times.push_back({program_.kernel_names[kernel], seconds});
+      if (seconds == 0) continue;
+      times.push_back({program_.kernel_names[kernel], seconds,
+                       program_.kernel_passes == nullptr
+                           ? 0
+                           : program_.kernel_passes(state_)[kernel]});
     }
     return times;
   }
@@ -151,11 +167,12 @@ class CompiledSimulation final : public Simulation {
         Outcome(program_.buffer(state_, name.c_str(), level, &buffer),
                 absl::StrCat("find level ", level, " of '", name, "'")));
     const int64_t bytes = SpanBytes(buffer);
-    if (device_->lends_memory() || bytes == 0) return visit(buffer);
+    if (device_->lends_memory() || bytes == 0)
+      return VisitWithoutGaps(buffer, visit, writes);
 
     LAMINA_ASSIGN_OR_RETURN(const HostMemory copy, HostMemory::Allocate(bytes));
-    // The gaps hold halos, which a write must bring back unchanged.
-    if (!writes || HasGaps(buffer)) {
+    // The holes hold halos, which a write must bring back unchanged.
+    if (!writes || HasHoles(buffer)) {
       LAMINA_RETURN_IF_ERROR(
           device_->Download(copy.data(), buffer.data, bytes));
     }
@@ -163,7 +180,7 @@ class CompiledSimulation final : public Simulation {
     staged.data = copy.data();
     std::ranges::fill(staged.halo_before, 0);
     std::ranges::fill(staged.halo_after, 0);
-    LAMINA_RETURN_IF_ERROR(visit(staged));
+    LAMINA_RETURN_IF_ERROR(VisitWithoutGaps(staged, visit, writes));
     return writes ? device_->Upload(buffer.data, copy.data(), bytes)
                   : absl::OkStatus();
   }
@@ -239,8 +256,30 @@ class CompiledSimulation final : public Simulation {
         Self(context).device_->EncodeTensorMap(*tensor, map));
   }
 
+  static int OnPoll(void* context) {
+    return Self(context).Note(Self(context).Poll());
+  }
+
+  static int OnBeginExchange(void* context, const lamina_message* messages,
+                             int32_t count) {
+    return Self(context).Note(
+        Self(context).exchanger_.Begin({messages, static_cast<size_t>(count)}));
+  }
+
+  static int OnEndExchange(void* context) {
+    return Self(context).Note(Self(context).exchanger_.End());
+  }
+
+  static int OnReduce(void* context, double* values, int64_t count,
+                      int32_t op) {
+    return Self(context).Note(Self(context).exchanger_.part().world->Reduce(
+        {values, static_cast<size_t>(count)},
+        static_cast<lamina_reduction>(op)));
+  }
+
   const lamina_program& program_;
   const std::unique_ptr<Device> device_;
+  Exchanger exchanger_;
   const ir::Bindings bindings_;
   const lamina_host host_ = {.context = this,
                              .allocate = OnAllocate,
@@ -248,7 +287,11 @@ class CompiledSimulation final : public Simulation {
                              .upload = OnUpload,
                              .download = OnDownload,
                              .launch = OnLaunch,
-                             .encode_tensor_map = OnEncodeTensorMap};
+                             .encode_tensor_map = OnEncodeTensorMap,
+                             .poll = OnPoll,
+                             .begin_exchange = OnBeginExchange,
+                             .end_exchange = OnEndExchange,
+                             .reduce = OnReduce};
   std::vector<int64_t> point_counts_;
   std::vector<const double*> coordinates_;
   lamina_setup setup_ = {};

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "ir/bindings.h"
+#include "runtime/communicator.h"
 #include "runtime/device.h"
 #include "runtime/lamina_abi.h"
 #include "runtime/simulation.h"
@@ -17,6 +18,7 @@ inline constexpr int kMaxThreads = 4096;
 struct StartOptions {
   int axes = 0;     // Of the grid: how many coordinates each point has.
   int threads = 0;  // On a CPU; 0 for OpenMP's default.
+  Part part = {};
 };
 
 // `program` must outlive the simulation.

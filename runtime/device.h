@@ -54,6 +54,8 @@ class Device {
                                        void* /*map*/) {
     return absl::InternalError("this device has no tensor copies");
   }
+  // Host memory for fast copies, which lasts until the next call.
+  virtual absl::StatusOr<char*> PinnedMemory(int64_t bytes) = 0;
   virtual absl::Status Wait() { return absl::OkStatus(); }
 
   // Whether the launches that follow count towards KernelSeconds.

@@ -13,17 +13,19 @@ extern "C" {
    as "not used". Zero each struct before filling it in. */
 #define LAMINA_ABI_VERSION 1
 #define LAMINA_MAX_RANK 8
+#define LAMINA_MAX_GAPS 4
 
 enum lamina_result {
   LAMINA_OK = 0,
   LAMINA_BAD_ARGUMENT = 1, /* An unknown name, a bad size, a point outside. */
   LAMINA_NO_MEMORY = 2,
   LAMINA_HOST_FAILED = 3, /* A callback returned non-zero. */
-  LAMINA_NOT_FINITE = 4
+  LAMINA_NOT_FINITE = 4,
+  LAMINA_STOPPED = 5 /* No fault: `stop` ended the run. */
 };
 
-/* One time level of a field, an array, or a point set's values. Element
-   (i, j, ...) is at data[i*stride[0] + j*stride[1] + ...]. */
+/* One time level of a field, an array, a point set's values or a reduction's.
+   Element (i, j, ...) is at data[i*stride[0] + j*stride[1] + ...]. */
 typedef struct lamina_buffer {
   void* data; /* On the device, for a CUDA program. */
   /* 4 for float, 8 for double, and 2 for float16 or bfloat16: the top of the
@@ -35,11 +37,18 @@ typedef struct lamina_buffer {
   int64_t stride[LAMINA_MAX_RANK];
   int64_t halo_before[LAMINA_MAX_RANK]; /* The program's own: do not write. */
   int64_t halo_after[LAMINA_MAX_RANK];
+  /* A field's extent includes the grid's padding. */
+  int64_t pad_before[3];
+  int64_t pad_after[3];
+  /* A field stored on regions leaves these indices out: along each axis, take
+     from an index the size of every gap that lies before it. */
+  int64_t gap_begin[3][LAMINA_MAX_GAPS];
+  int64_t gap_size[3][LAMINA_MAX_GAPS];
 } lamina_buffer;
 
 /* What a program takes at run time. Lists are in order of declaration. */
 typedef struct lamina_setup {
-  int64_t shape[3];
+  int64_t shape[3]; /* Without padding. */
   double spacing[3];
   double origin[3];
   double dt;
@@ -48,7 +57,24 @@ typedef struct lamina_setup {
   const double* parameters;
   const int64_t* point_counts;
   const double* const* coordinates; /* Points by axes, on the host. */
+  /* For code that was generated for several processes: the box of the padded
+     grid that this one holds. */
+  int64_t part_offset[3];
+  int64_t part_extent[3];
 } lamina_setup;
+
+/* What goes to and comes from one neighbouring process. The neighbours wrap
+   around, and either size may be 0. */
+typedef struct lamina_message {
+  int32_t axis;
+  int32_t side; /* 0: the neighbour before, 1: the one after. */
+  void* send;   /* Both are in memory from `allocate`. */
+  void* receive;
+  int64_t send_bytes;
+  int64_t receive_bytes;
+} lamina_message;
+
+enum lamina_reduction { LAMINA_SUM = 0, LAMINA_MIN = 1, LAMINA_MAX = 2 };
 
 /* Device memory that a kernel copies boxes of. The fastest axis is first. */
 typedef struct lamina_tensor {
@@ -75,6 +101,17 @@ typedef struct lamina_host {
   /* Fills the CUtensorMap at `map`. Only a plan with copy=TENSOR calls it. */
   int (*encode_tensor_map)(void* context, const lamina_tensor* tensor,
                            void* map);
+  /* May be null. It is called between the passes of a `repeat`, and non-zero
+     abandons the step. */
+  int (*poll)(void* context);
+  /* Only code for several processes calls these. The messages have arrived when
+     end_exchange returns. */
+  int (*begin_exchange)(void* context, const lamina_message* messages,
+                        int32_t count);
+  int (*end_exchange)(void* context);
+  /* Replaces host values by a lamina_reduction of them over the processes. */
+  int (*reduce)(void* context, double* values, int64_t count,
+                int32_t reduction);
 } lamina_host;
 
 typedef struct lamina_state lamina_state;
@@ -100,13 +137,17 @@ typedef struct lamina_program {
   /* Computes what does not change in time. Call it again after changing an
      input or the setup, whose sizes must stay those given to create. */
   int (*prepare)(lamina_state* state, const lamina_setup* setup);
-  /* Runs the steps first <= n < last. */
+  /* Runs the steps first <= n < last, from the last if time runs backward. */
   int (*advance)(lamina_state* state, int64_t first, int64_t last);
   /* LAMINA_NOT_FINITE if the newest level holds a NaN or an infinity. */
   int (*check_finite)(lamina_state* state, const char* name);
   /* Time spent in each kernel by advance. All zero for a CUDA program. */
   const double* (*kernel_seconds)(lamina_state* state);
   void (*destroy)(lamina_state* state);
+  /* The step that advance ran last. */
+  int64_t (*last_step)(lamina_state* state);
+  /* How often each kernel inside a `repeat` has run; zero for the others. */
+  const int64_t* (*kernel_passes)(lamina_state* state);
 } lamina_program;
 
 /* NOLINTEND(readability-identifier-naming) */

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -16,11 +18,14 @@ namespace lamina::runtime {
 struct KernelTime {
   std::string name;
   double seconds = 0;
+  int64_t passes = 0;  // How often it ran, if it is inside a repeat.
 };
 
 // Write the inputs, fill in the other defaults in order of declaration, prepare
-// and advance. A name is that of a field, an array or a point set. Level 0 is
-// the newest and -1 the one before, down to 1 - time_order.
+// and advance. A name is that of a field, an array, a point set or a reduction.
+// Level 0 is the newest and -1 the one before, down to 1 - time_order. A
+// field's buffer has no gaps, and covers this process's part of the padded
+// grid.
 class Simulation {
  public:
   // Is lent host memory for the length of the call.
@@ -35,11 +40,30 @@ class Simulation {
                             const Visitor& take) = 0;
   virtual absl::Status FillDefault(const std::string& name) = 0;
   virtual absl::Status Prepare() = 0;
-  // Runs the steps first <= n < last, and waits for them.
+  // Runs the steps first <= n < last in the program's direction, until one
+  // stops the run, and waits for them.
   virtual absl::Status Advance(int64_t first, int64_t last) = 0;
   virtual absl::StatusOr<bool> IsFinite(const std::string& name) = 0;
   // Time in each kernel of the time loop so far; empty if it is not measured.
   virtual std::vector<KernelTime> KernelTimes() = 0;
+
+  // The step at which `stop` ended the last Advance.
+  std::optional<int64_t> stopped_at() const { return stopped_at_; }
+  // Is called between the passes of a repeat. If it returns false, Advance
+  // gives a Cancelled status and the values are those of half a step.
+  void SetPoll(std::function<bool()> poll) { poll_ = std::move(poll); }
+
+ protected:
+  absl::Status Poll() const {
+    return !poll_ || poll_()
+               ? absl::OkStatus()
+               : absl::CancelledError("cancelled inside a repeat");
+  }
+  void set_stopped_at(std::optional<int64_t> step) { stopped_at_ = step; }
+
+ private:
+  std::optional<int64_t> stopped_at_;
+  std::function<bool()> poll_;
 };
 
 }  // namespace lamina::runtime

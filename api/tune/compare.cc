@@ -49,7 +49,14 @@ absl::Status StirFieldsAtRest(const ir::Program& program,
   std::minstd_rand random;
   for (const Variable& variable : WrittenVariables(program)) {
     if (variable.kind != Variable::Kind::kField) continue;
-    LAMINA_ASSIGN_OR_RETURN(io::Array array, execution.Read(variable.name));
+    const ir::Field& field = program.fields[variable.index];
+    if (field.storage || !field.regions.empty()) continue;
+    io::Array array;
+    LAMINA_RETURN_IF_ERROR(execution.simulation().Read(
+        variable.name, 0, [&](const lamina_buffer& buffer) {
+          array = ToArray(buffer);
+          return absl::OkStatus();
+        }));
     if (std::ranges::any_of(array.values, [](double v) { return v != 0; })) {
       continue;
     }
@@ -123,6 +130,7 @@ bool AreClose(const std::vector<double>& want, const std::vector<double>& got,
 Job Shrink(const Job& job, const ir::Program& program) {
   Job small = job;
   ir::Bindings& bindings = small.bindings;
+  bindings.first_step = 0;
   bindings.steps = std::min(bindings.steps, kEmulatedSteps);
   for (int axis = 0; axis < program.grid.axes; ++axis) {
     const int64_t most = kEmulatedShapes[program.grid.axes - 1][axis];
@@ -132,7 +140,7 @@ Job Shrink(const Job& job, const ir::Program& program) {
     bindings.shape[axis] = most;
   }
   std::erase_if(small.inputs, [](const BoundInput& input) {
-    return input.variable.kind == Variable::Kind::kField;
+    return input.variable.is_field();
   });
   return small;
 }

@@ -18,6 +18,19 @@ inline int upload(const lamina_host&, void* to, const void* from, i64 bytes) {
   return LAMINA_OK;
 }
 
+inline int download(const lamina_host& host, void* to, const void* from, i64 bytes) { return upload(host, to, from, bytes); }
+
+inline int copy_box(const lamina_host&, const strided_box& from, const strided_box& to, int element_bytes, [[maybe_unused]] int threads) {
+  const i64 bytes = from.extent[2] * element_bytes;
+#pragma omp parallel for collapse(2) num_threads(from.extent[0] * from.extent[1] * bytes < (1 << 18) ? 1 : threads)
+  for (i64 i = 0; i < from.extent[0]; ++i) {
+    for (i64 j = 0; j < from.extent[1]; ++j) {
+      __builtin_memcpy(to.data + i * to.stride[0] + j * to.stride[1], from.data + i * from.stride[0] + j * from.stride[1], bytes);
+    }
+  }
+  return LAMINA_OK;
+}
+
 // Takes the page faults before the time loop, and spreads the pages over the
 // threads' memory.
 inline void touch_pages(void* memory, i64 bytes, [[maybe_unused]] int threads) {

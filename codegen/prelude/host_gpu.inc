@@ -34,6 +34,10 @@ inline int upload(const lamina_host& host, void* to, const void* from, i64 bytes
   return host.upload(host.context, to, from, bytes) == 0 ? LAMINA_OK : LAMINA_HOST_FAILED;
 }
 
+inline int download(const lamina_host& host, void* to, const void* from, i64 bytes) {
+  return host.download(host.context, to, from, bytes) == 0 ? LAMINA_OK : LAMINA_HOST_FAILED;
+}
+
 inline void touch_pages(void*, i64, int) {}
 
 struct launch_shape {
@@ -47,6 +51,13 @@ int launch(const lamina_host& host, int kernel, const launch_shape& shape, Argum
   void* addresses[] = {(void*)&arguments..., nullptr};
   const int failed = host.launch(host.context, kernel, shape.blocks, shape.threads, shape.shared_bytes, addresses);
   return failed ? LAMINA_HOST_FAILED : LAMINA_OK;
+}
+
+// In code for several processes, the last kernel but one copies boxes.
+inline int copy_box(const lamina_host& host, const strided_box& from, const strided_box& to, int element_bytes, int) {
+  const i64 count = from.extent[0] * from.extent[1] * from.extent[2];
+  return launch(host, kKernelCount - 2, {{(count + 255) / 256, 1, 1}, {256, 1, 1}, 0}, from.data, from.stride[0], from.stride[1], to.data,
+                to.stride[0], to.stride[1], count, from.extent[1], from.extent[2], element_bytes);
 }
 
 // The last kernel looks through the values, and reports in `flag`.

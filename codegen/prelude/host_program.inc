@@ -13,6 +13,9 @@ bool lay_out(const lamina_setup& setup, state& s) {
   s.threads = setup.threads > 0 ? setup.threads : default_threads();
   bind_values(setup, s.v);
   describe_buffers(s);
+  for (const grid_axis& axis : s.axes) {
+    if (axis.pad[0] < 0 || axis.pad[1] < 0) return false;
+  }
   for (const storage& b : s.buffers) {
     for (int axis = 0; axis < b.view.rank; ++axis) {
       if (b.view.extent[axis] < 0) return false;
@@ -49,6 +52,7 @@ void destroy(lamina_state* handle) {
     }
   }
   if (s.scratch != nullptr) s.host.release(s.host.context, s.scratch, all_scratch_bytes(s));
+  if (s.staging != nullptr) s.host.release(s.host.context, s.staging, s.staging_bytes);
   __builtin_free(handle);
 }
 
@@ -108,11 +112,22 @@ int prepare(lamina_state* handle, const lamina_setup* setup) {
 
 int advance(lamina_state* handle, int64_t first, int64_t last) {
   state& s = state_of(handle);
-  if (kHasPoints && (first < 0 || last > s.v.step_count)) return LAMINA_BAD_ARGUMENT;
-#ifdef LAMINA_TIME_TILES
-  if (first < last && tiles_pay(s, total_bytes(s), last - first)) return run_tiles(s, total_bytes(s), first, last);
+  if (kHasRows && (first < 0 || last > s.v.step_count)) return LAMINA_BAD_ARGUMENT;
+  if (first >= last) return LAMINA_OK;
+  // Backward, the loops count the negated steps.
+  const i64 begin = kDirection > 0 ? first : 1 - last, end = begin + (last - first);
+  s.last_step = kDirection * (end - 1);
+#if defined(LAMINA_TILED_PARTS)
+  if (s.axes[2].size == s.axes[2].whole && tiles_pay(s, total_bytes(s), end - begin)) return run_tiled_part(s, total_bytes(s), begin, end);
+  s.inner = {};
+#elif defined(LAMINA_TIME_TILES)
+  if (tiles_pay(s, total_bytes(s), end - begin)) return run_tiles(s, total_bytes(s), begin, end);
 #endif
-  for (i64 n = first; n < last; ++n, ++s.steps_run) LAMINA_TRY(run_step(s, n));
+  for (i64 n = begin; n < end; ++n) {
+    const int result = run_step(s, s.last_step = kDirection * n);
+    if (result == LAMINA_OK || result == LAMINA_STOPPED) ++s.steps_run;
+    if (result != LAMINA_OK) return result;
+  }
   return LAMINA_OK;
 }
 
@@ -122,12 +137,16 @@ int check_finite(lamina_state* handle, const char* name) {
   const int found = find_buffer(s, name);
   if (found < 0) return LAMINA_BAD_ARGUMENT;
   const storage& b = s.buffers[found];
-  return scan(s.host, b.memory[s.steps_run % b.slots], imax(b.elements, 1), b.view.element_bytes, b.exponents,
+  return scan(s.host, (char*)s.address(found, 0) - b.origin * b.view.element_bytes, imax(b.elements, 1), b.view.element_bytes, b.exponents,
               s.scratch, s.threads);
 }
 
 const double* kernel_seconds(lamina_state* handle) { return state_of(handle).seconds; }
 
+int64_t last_step(lamina_state* handle) { return state_of(handle).last_step; }
+
+const int64_t* kernel_passes(lamina_state* handle) { return state_of(handle).passes; }
+
 const lamina_program kProgram = {LAMINA_ABI_VERSION, kKernelCount, kKernelNames, &kDefaults,   bytes_needed,
                                  create,             buffer,       fill_default, prepare,      advance,
-                                 check_finite,       kernel_seconds, destroy};
+                                 check_finite,       kernel_seconds, destroy,      last_step,    kernel_passes};

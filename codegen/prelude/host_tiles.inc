@@ -9,6 +9,7 @@ struct point_places {
   int order_buffer;
   int index_buffers[2];  // -1 for an axis that the grid lacks.
   int taps;
+  bool injects;
 
   int* order(const state& s) const { return (int*)s.address(order_buffer, 0); }
   i64 count(const state& s) const { return s.buffers[order_buffer].view.extent[0]; }
@@ -35,22 +36,18 @@ inline int sort_points(const state& s, const point_places& places) {
   return LAMINA_OK;
 }
 
-struct tile {
-  i64 begin[2];
-  i64 end[2];
-};
-constexpr tile kWholeGrid = {{-kUnbounded, -kUnbounded}, {kUnbounded, kUnbounded}};
+inline box moved_back(const box& t, i64 x, i64 y) { return {{t.begin[0] - x, t.begin[1] - y, t.begin[2]}, {t.end[0] - x, t.end[1] - y, t.end[2]}}; }
 
-inline tile moved_back(const tile& t, i64 x, i64 y) { return {{t.begin[0] - x, t.begin[1] - y}, {t.end[0] - x, t.end[1] - y}}; }
-
-inline int run_box(state& s, const tile& t, int (*kernel)(state&)) {
-  s.v.tile_begin_x = t.begin[0], s.v.tile_end_x = t.end[0];
-  s.v.tile_begin_y = t.begin[1], s.v.tile_end_y = t.end[1];
-  return kernel(s);
+// What a kernel with this lag covers of a tile.
+inline box lagging([[maybe_unused]] const state& s, const box& t, i64 x, i64 y) {
+  return kDistributed ? meet(moved_back(t, x, y), shrunk(s.inner, x, y)) : moved_back(t, x, y);
 }
 
-// Runs the kernel on each stretch of the sorted points that lies in the tile.
-inline int run_points(state& s, const tile& t, const point_places& places, int (*kernel)(state&)) {
+// Runs the kernel on each stretch of the sorted points that lies in the tile,
+// or for an injection, that has a tap in it.
+inline int run_points(state& s, const box& tile, const point_places& places, int (*kernel)(state&)) {
+  box t = tile;
+  if (places.injects) t.begin[0] -= places.taps - 1, t.begin[1] -= places.taps - 1;
   const int* const order = places.order(s);
   const i64 count = places.count(s);
   const auto first_from = [&](i64 low, i64 x, i64 y) {
@@ -68,18 +65,16 @@ inline int run_points(state& s, const tile& t, const point_places& places, int (
     if (x >= t.end[0]) break;
     const i64 first = first_from(next, x, t.begin[1]), last = first_from(first, x, t.end[1]);
     if (first > end) {
-      LAMINA_TRY(kernel(s));
+      LAMINA_TRY(run_box(s, tile, kernel));
       begin = first;
     }
     end = last;
     next = first_from(last, x + 1, t.begin[1]);
   }
-  return kernel(s);
+  return run_box(s, tile, kernel);
 }
 
-int run_tile(state& s, i64 n, const tile& t);
-
-int run_step(state& s, i64 n) { return run_tile(s, n, kWholeGrid); }
+int run_tile(state& s, i64 n, const box& t);
 
 // The tiles of one axis. The first and the last reach to infinity.
 struct tile_axis {
@@ -103,7 +98,7 @@ inline double bytes_in_tiles(const state& s, double bytes, i64 size_y) {
   bytes *= s.threads;
   for (int axis = 0; axis < 2; ++axis) {
     const i64 size = axis == 0 ? kTileSize[0] : size_y, side = size + 2 * kTileSlope[axis];
-    if (size > 0 && side < grid_size(s, axis)) bytes *= double(side) / grid_size(s, axis);
+    if (size > 0 && side < s.axes[axis].size) bytes *= double(side) / s.axes[axis].size;
   }
   return bytes;
 }
@@ -119,16 +114,15 @@ inline bool tiles_pay(const state& s, double bytes, i64 steps) {
   if (kTileCacheBytes == 0) return true;
   const i64 size_y = tile_size_y(s, bytes);
   return bytes > kTileCacheBytes && bytes_in_tiles(s, bytes, size_y) <= kTileCacheBytes && steps >= imin(2, kTileSteps) &&
-         tile_axis(1, grid_size(s, 1), size_y, imin(steps, kTileSteps), 1).count >= s.threads;
+         tile_axis(1, s.axes[1].size, size_y, imin(steps, kTileSteps), 1).count >= s.threads;
 }
 
+// The steps are kDirection times those from `first` up to `last`.
 int run_tiles(state& shared, double bytes, i64 first, i64 last) {
   const i64 passes = (last - first + kTileSteps - 1) / kTileSteps;
   const i64 most_steps = (last - first + passes - 1) / passes;
-  const tile_axis rows(0, grid_size(shared, 0), kTileSize[0], most_steps, 1);
-  const tile_axis columns(1, grid_size(shared, 1), tile_size_y(shared, bytes), most_steps, shared.threads);
-  // Points in neighbouring tiles may add to one sample, but not at one time.
-  const i64 gap = (kMostTaps + rows.size - 2) / rows.size;
+  const tile_axis rows(0, shared.axes[0].size, kTileSize[0], most_steps, 1);
+  const tile_axis columns(1, shared.axes[1].size, tile_size_y(shared, bytes), most_steps, shared.threads);
   // For each thread, on a cache line of its own: columns, then tiles, done.
   constexpr int kLine = 16;
   i64* const progress = (i64*)__builtin_calloc(shared.threads, kLine * sizeof(i64));
@@ -149,12 +143,14 @@ int run_tiles(state& shared, double bytes, i64 first, i64 last) {
       const i64 pass = column / columns.count, j = column % columns.count;
       const i64 begin = first + pass * most_steps, end = imin(begin + most_steps, last);
       for (i64 i = 0; i < rows.count; ++i) {
-        if (j > 0) wait_for(column - 1, i + 1 + gap);
+        if (j > 0) wait_for(column - 1, i + 1);
         if (pass > 0) wait_for(column - columns.count + imin(columns.ahead, columns.count - 1 - j), i + 1 + rows.ahead);
-        const tile t = {{rows.edge(i), columns.edge(j)}, {rows.edge(i + 1), columns.edge(j + 1)}};
+        const box t = {{rows.edge(i), columns.edge(j), -kUnbounded}, {rows.edge(i + 1), columns.edge(j + 1), kUnbounded}};
         for (i64 n = begin; n < end; ++n) {
           s.steps_run = start.steps_run + n - first;
-          run_tile(s, n, moved_back(t, (n - begin) * kTileSlope[0], (n - begin) * kTileSlope[1]));
+          const i64 x = (n - begin) * kTileSlope[0], y = (n - begin) * kTileSlope[1];
+          s.inner = shrunk(start.inner, x, y);
+          run_tile(s, kDirection * n, moved_back(t, x, y));
         }
         __atomic_store_n(&progress[thread * kLine], column * rows.count + i + 1, __ATOMIC_RELEASE);
       }

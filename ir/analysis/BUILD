@@ -33,6 +33,8 @@ cc_library(
     name = "check_bindings",
     srcs = [
         "check_bindings.cc",
+        "check_mirrors.cc",
+        "check_mirrors.h",
         "check_nests.cc",
         "check_nests.h",
         "self_overlap.cc",
@@ -40,6 +42,7 @@ cc_library(
     ],
     hdrs = ["check_bindings.h"],
     deps = [
+        ":bounds",
         ":evaluate",
         "//ir:diagnostic",
         "//ir:expr",

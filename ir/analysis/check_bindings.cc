@@ -1,24 +1,29 @@
 #include "ir/analysis/check_bindings.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "ir/analysis/check_mirrors.h"
 #include "ir/analysis/check_nests.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/analysis/self_overlap.h"
 #include "ir/bindings.h"
+#include "ir/boundary.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/index.h"
+#include "ir/location.h"
 #include "ir/program.h"
 #include "ir/status_macros.h"
 #include "ir/traverse.h"
@@ -62,6 +67,12 @@ absl::Status CheckScalars(const Program& program, const Bindings& bindings) {
         {}, absl::StrFormat("the number of steps is %d", bindings.steps),
         "give 0 or more steps");
   }
+  if (bindings.first_step < 0 || bindings.first_step > bindings.steps) {
+    return UserError({},
+                     absl::StrFormat("the steps run from %d to %d",
+                                     bindings.first_step, bindings.steps),
+                     "give A:B with 0 <= A <= B, whichever way time runs");
+  }
   for (size_t i = 0; i < program.parameters.size(); ++i) {
     if (std::isfinite(bindings.parameters[i])) continue;
     return UserError(
@@ -71,6 +82,46 @@ absl::Status CheckScalars(const Program& program, const Bindings& bindings) {
         "set it to a finite number");
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckCount(Expr count, std::string_view what, Location where,
+                        const Program& program, const Bindings& bindings) {
+  const double value = Evaluate(count, program, bindings);
+  if (value >= 0 && value <= kMaxExtent && value == std::floor(value))
+    return absl::OkStatus();
+  return UserError(
+      where, absl::StrFormat("%s is %.15g", what, value),
+      absl::StrFormat("make it a whole number from 0 to %d", kMaxExtent));
+}
+
+absl::Status CheckPadding(const Program& program, const Bindings& bindings) {
+  const Grid& grid = program.grid;
+  for (int axis = 0; axis < grid.axes; ++axis) {
+    const std::string what =
+        absl::StrFormat("the padding along %s", kAxisNames[axis]);
+    for (const Expr cells : grid.pad[axis]) {
+      LAMINA_RETURN_IF_ERROR(
+          CheckCount(cells, what, grid.where, program, bindings));
+    }
+    if (PaddedSize(axis, program, bindings) <= kMaxExtent) continue;
+    return UserError(
+        grid.where, what + " makes the axis too long",
+        absl::StrFormat("an axis has at most %d points", kMaxExtent));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckReduce(const Reduce& reduce, const Program& program,
+                         const Bindings& bindings) {
+  if (reduce.op == ReduceOp::kSum ||
+      !IsEmpty(RegionBox(reduce.region, program, bindings)))
+    return absl::OkStatus();
+  return UserError(
+      reduce.where,
+      absl::StrFormat("region '%s' is empty, so it has no least or greatest "
+                      "value",
+                      reduce.region),
+      "change its bounds, or the grid's shape");
 }
 
 absl::Status CheckRegion(const Region& region, const Program& program,
@@ -97,8 +148,8 @@ absl::Status CheckRegion(const Region& region, const Program& program,
   return absl::OkStatus();
 }
 
-// Whether the set injects into or samples some fields, all of them periodic.
-bool WrapsAround(const PointSet& points, const Program& program) {
+// Whether the set injects into or samples some fields, all periodic on `axis`.
+bool WrapsAround(const PointSet& points, int axis, const Program& program) {
   std::vector<Expr> touched;
   for (const Statement& statement : program.statements) {
     if (const auto* inject = std::get_if<Inject>(&statement)) {
@@ -110,7 +161,7 @@ bool WrapsAround(const PointSet& points, const Program& program) {
   const std::vector<Expr> reads = Collect(touched, Op::kRead);
   return !reads.empty() && std::ranges::all_of(reads, [&](Expr read) {
     const Field* field = Find(program.fields, read.name());
-    return field == nullptr || field->outside == Outside::kPeriodic;
+    return field == nullptr || field->outside[axis][0] == Outside::kPeriodic;
   });
 }
 
@@ -132,16 +183,23 @@ absl::Status CheckPoints(const PointSet& points,
                         points.name, coordinates.size(), axes),
         "give each point one coordinate an axis");
   }
-  const bool wraps = WrapsAround(points, program);
+  // The first and the last cell of each axis, counted from the origin.
+  std::array<std::array<double, 2>, kMaxAxes> ends = {};
+  for (int axis = 0; axis < axes; ++axis) {
+    const auto [before, after] = Padding(axis, program, bindings);
+    ends[axis] = {
+        static_cast<double>(-before),
+        static_cast<double>(bindings.shape[axis] + after -
+                            (WrapsAround(points, axis, program) ? 0 : 1))};
+  }
   for (size_t i = 0; i < coordinates.size(); ++i) {
     const size_t axis = i % axes;
     const double origin = bindings.origin[axis];
     const double spacing = bindings.spacing[axis];
-    const auto last =
-        static_cast<double>(bindings.shape[axis] - (wraps ? 0 : 1));
+    const auto [first, last] = ends[axis];
     const double cells = (coordinates[i] - origin) / spacing;
     const double slack = SlackInCells(coordinates[i], spacing);
-    if (cells >= -slack && cells <= last + slack) continue;
+    if (cells >= first - slack && cells <= last + slack) continue;
     return UserError(
         points.where,
         absl::StrFormat(
@@ -150,7 +208,8 @@ absl::Status CheckPoints(const PointSet& points,
             kAxisNames[axis], coordinates[i]),
         absl::StrFormat("%s runs from %.12g to %.12g; move the point, or "
                         "change the grid's shape, spacing or origin",
-                        kAxisNames[axis], origin, origin + last * spacing));
+                        kAxisNames[axis], origin + first * spacing,
+                        origin + last * spacing));
   }
   return absl::OkStatus();
 }
@@ -188,6 +247,8 @@ absl::Status CheckBindings(const Program& program, const Bindings& bindings) {
   }
   LAMINA_RETURN_IF_ERROR(CheckGrid(program.grid, bindings));
   LAMINA_RETURN_IF_ERROR(CheckScalars(program, bindings));
+  LAMINA_RETURN_IF_ERROR(CheckPadding(program, bindings));
+  LAMINA_RETURN_IF_ERROR(CheckMirrors(program, bindings));
   for (const Region& region : program.regions) {
     LAMINA_RETURN_IF_ERROR(CheckRegion(region, program, bindings));
   }
@@ -198,6 +259,11 @@ absl::Status CheckBindings(const Program& program, const Bindings& bindings) {
   for (const Statement& statement : program.statements) {
     if (const auto* equation = std::get_if<Equation>(&statement)) {
       LAMINA_RETURN_IF_ERROR(CheckEquation(*equation, program, bindings));
+    } else if (const auto* reduce = std::get_if<Reduce>(&statement)) {
+      LAMINA_RETURN_IF_ERROR(CheckReduce(*reduce, program, bindings));
+    } else if (const auto* repeat = std::get_if<Repeat>(&statement)) {
+      LAMINA_RETURN_IF_ERROR(CheckCount(repeat->count, "the number of passes",
+                                        repeat->where, program, bindings));
     }
   }
   return CheckNests(program, bindings);

@@ -157,6 +157,18 @@ std::vector<double> PointCoordinates(const PointSet& points,
   return coordinates;
 }
 
+std::array<int64_t, 2> Padding(int axis, const Program& program,
+                               const Bindings& bindings) {
+  const auto& [before, after] = program.grid.pad[axis];
+  return {ToWhole(Evaluate(before, program, bindings)),
+          ToWhole(Evaluate(after, program, bindings))};
+}
+
+int64_t PaddedSize(int axis, const Program& program, const Bindings& bindings) {
+  const auto [before, after] = Padding(axis, program, bindings);
+  return Saturate(absl::int128(before) + bindings.shape[axis] + after);
+}
+
 GridBox RegionBox(std::string_view region, const Program& program,
                   const Bindings& bindings) {
   const Region whole;
@@ -164,7 +176,7 @@ GridBox RegionBox(std::string_view region, const Program& program,
   CHECK(found != nullptr) << region << " is not a region";
   GridBox box;
   for (int axis = 0; axis < program.grid.axes; ++axis) {
-    const int64_t size = bindings.shape[axis];
+    const int64_t size = PaddedSize(axis, program, bindings);
     const auto resolve = [&](const std::optional<Expr>& bound, int64_t absent) {
       if (!bound) return absent;
       const int64_t value = ToWhole(Evaluate(*bound, program, bindings));
@@ -176,6 +188,16 @@ GridBox RegionBox(std::string_view region, const Program& program,
         .end = std::max(begin, resolve(found->bounds[axis].end, size))};
   }
   return box;
+}
+
+std::vector<GridBox> StoredBoxes(const Field& field, const Program& program,
+                                 const Bindings& bindings) {
+  std::vector<GridBox> boxes;
+  boxes.reserve(field.regions.size());
+  for (const std::string& region : field.regions)
+    boxes.push_back(RegionBox(region, program, bindings));
+  if (boxes.empty()) boxes.push_back(RegionBox("", program, bindings));
+  return boxes;
 }
 
 std::vector<int64_t> ArrayShape(const Array& array, const Program& program,

@@ -3,6 +3,7 @@
 #ifndef LAMINA_IR_ANALYSIS_EVALUATE_H_
 #define LAMINA_IR_ANALYSIS_EVALUATE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -58,10 +59,29 @@ inline bool IsEmpty(const GridBox& box) {
   return box[0].size() == 0 || box[1].size() == 0 || box[2].size() == 0;
 }
 
-// The named region's indices, with 0 <= begin <= end <= size on each axis. The
-// empty name gives the whole grid.
+// The cells of padding before and after the shape.
+std::array<int64_t, 2> Padding(int axis, const Program& program,
+                               const Bindings& bindings);
+int64_t PaddedSize(int axis, const Program& program, const Bindings& bindings);
+
+// The named region's indices in the padded grid, with 0 <= begin <= end <= size
+// on each axis. The empty name gives the whole grid.
 GridBox RegionBox(std::string_view region, const Program& program,
                   const Bindings& bindings);
+
+inline bool IsInAny(const std::array<int64_t, kMaxAxes>& index,
+                    const std::vector<GridBox>& boxes) {
+  return std::ranges::any_of(boxes, [&](const GridBox& box) {
+    for (int axis = 0; axis < kMaxAxes; ++axis) {
+      if (index[axis] < box[axis].begin || index[axis] >= box[axis].end)
+        return false;
+    }
+    return true;
+  });
+}
+// The boxes of the field's regions, or the whole grid.
+std::vector<GridBox> StoredBoxes(const Field& field, const Program& program,
+                                 const Bindings& bindings);
 
 std::vector<int64_t> ArrayShape(const Array& array, const Program& program,
                                 const Bindings& bindings);

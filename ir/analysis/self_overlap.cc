@@ -11,6 +11,7 @@
 
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
+#include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "ir/stencil.h"
@@ -77,16 +78,22 @@ Footprint TargetFootprint(const Equation& equation) {
 // The worst that a read can do along one axis, from any index of the region.
 enum class Landing { kMisses, kOnItself, kOnAnother };
 
-Landing Land(int64_t offset, Interval region, int64_t size, Outside outside) {
-  if (outside == Outside::kPeriodic) {
+Landing Land(int64_t offset, Interval region, int64_t size, bool half,
+             Sides sides) {
+  if (sides[0] == Outside::kPeriodic) {
     const int64_t ahead = (offset % size + size) % size;
     offset = std::min(ahead, size - ahead);
   }
   if (offset == 0) return Landing::kOnItself;
   if (std::max(offset, -offset) < region.size()) return Landing::kOnAnother;
-  const bool at_edge = offset > 0 ? region.end == size : region.begin == 0;
-  if (outside != Outside::kEdge || !at_edge) return Landing::kMisses;
-  return region.size() == 1 ? Landing::kOnItself : Landing::kOnAnother;
+  Landing worst = Landing::kMisses;
+  for (int64_t i = region.begin; i < region.end; ++i) {
+    const auto [index, sign] = ImageOf(i + offset, size, half, sides);
+    if (sign == 0 || index < region.begin || index >= region.end) continue;
+    worst =
+        std::max(worst, index == i ? Landing::kOnItself : Landing::kOnAnother);
+  }
+  return worst;
 }
 
 }  // namespace
@@ -97,14 +104,15 @@ std::optional<Offset> FindSelfOverlap(const Equation& equation,
   const GridBox region = RegionBox(equation.region, program, bindings);
   if (IsEmpty(region)) return std::nullopt;
   const GridBox grid = RegionBox("", program, bindings);
-  const Outside outside = Find(program.fields, equation.target.name())->outside;
+  const Field& field = *Find(program.fields, equation.target.name());
   for (const Product& product : TargetFootprint(equation)) {
     Offset witness = {};
     std::array<Landing, kMaxAxes> worst = {};
     for (int axis = 0; axis < kMaxAxes; ++axis) {
       for (const int offset : product[axis]) {
         const Landing landing =
-            Land(offset, region[axis], grid[axis].size(), outside);
+            Land(offset, region[axis], grid[axis].size(), field.staggered[axis],
+                 field.outside[axis]);
         if (landing <= worst[axis]) continue;
         worst[axis] = landing;
         witness[axis] = offset;

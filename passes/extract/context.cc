@@ -1,9 +1,10 @@
 #include "passes/extract/context.h"
 
 #include <algorithm>
-#include <variant>
+#include <string>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
@@ -19,28 +20,20 @@ ExtractionContext MakeExtractionContext(const ir::Program& program,
       .sample_bytes = program.type == ir::ScalarType::kFloat64 ? 8 : 4,
       .is_gpu = target.is_gpu(),
       .has_time_loop = program.has_time};
-  for (const ir::Field& field : program.fields) {
-    if (field.time_order == 0) context.materials.insert(field.name);
-  }
-  for (const ir::Statement& statement : program.statements) {
-    if (const auto* equation = std::get_if<ir::Equation>(&statement)) {
-      context.materials.erase(equation->target.name());
-    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
-      context.materials.erase(inject->target.name());
-    }
-  }
+  for (const std::string& name : ir::ConstantFields(program))
+    context.materials.insert(name);
   return context;
 }
 
 ir::ExprSet SteadyNodes(const std::vector<ir::Expr>& roots,
                         const ExtractionContext& context) {
-  const ir::Expr time = ir::Time();
   ir::ExprSet steady;
   const auto is_steady = [&steady](ir::Expr e) { return steady.contains(e); };
   for (const ir::Expr e : ir::PostOrder(roots)) {
     if (e.op() == ir::Op::kRead
             ? context.materials.contains(e.name())
-            : e != time && std::ranges::all_of(e.operands(), is_steady)) {
+            : !ir::ChangesWithTime(e) &&
+                  std::ranges::all_of(e.operands(), is_steady)) {
       steady.insert(e);
     }
   }

@@ -24,7 +24,8 @@ absl::StatusOr<ExtractedProgram> ExtractProgram(const ir::Program& program,
                           selectors::ModeTuple::Parse(program.options, target));
   const ExtractionContext context = MakeExtractionContext(program, target);
   ir::NameSupply names(program);
-  ExtractedProgram result = {.statements = FormClusters(program.statements)};
+  ExtractedProgram result = {
+      .statements = FormClusters(program.statements, program.fields)};
   int number = 0;
   for (ir::ClusteredStatement& statement : result.statements) {
     auto* cluster = std::get_if<ir::Cluster>(&statement);

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -64,10 +65,12 @@ std::set<Level> ReadAtAnOffset(ir::Expr value) {
 
 class Clusterer {
  public:
+  explicit Clusterer(const std::vector<ir::Field>& fields) : fields_(fields) {}
+
   void operator()(const ir::Equation& equation) {
     const Level target = {equation.target.name(), equation.target.level()};
     std::set<Level> reads = ReadAtAnOffset(equation.value);
-    if (!CanJoin(equation.region, target, reads)) {
+    if (!CanJoin(equation, target, reads)) {
       statements_.emplace_back(ir::Cluster{});
       written_.clear();
       read_at_an_offset_.clear();
@@ -84,17 +87,26 @@ class Clusterer {
   }
 
  private:
-  bool CanJoin(const std::string& region, const Level& target,
+  // Where and when it runs.
+  auto Domain(const ir::Equation& equation) const {
+    const ir::Field* field = ir::Find(fields_, equation.target.name());
+    return std::tuple(equation.region, equation.every,
+                      field ? field->regions : std::vector<std::string>{});
+  }
+
+  bool CanJoin(const ir::Equation& equation, const Level& target,
                const std::set<Level>& reads) const {
     if (statements_.empty()) return false;
     const auto* open = std::get_if<ir::Cluster>(&statements_.back());
-    return open != nullptr && open->equations.front().region == region &&
+    return open != nullptr &&
+           Domain(open->equations.front()) == Domain(equation) &&
            !read_at_an_offset_.contains(target) &&
            std::ranges::none_of(reads, [this](const Level& level) {
              return written_.contains(level);
            });
   }
 
+  const std::vector<ir::Field>& fields_;
   std::vector<ir::ClusteredStatement> statements_;
   // Of the last cluster.
   std::set<Level> written_;
@@ -104,8 +116,9 @@ class Clusterer {
 }  // namespace
 
 std::vector<ir::ClusteredStatement> FormClusters(
-    const std::vector<ir::Statement>& statements) {
-  Clusterer clusterer;
+    const std::vector<ir::Statement>& statements,
+    const std::vector<ir::Field>& fields) {
+  Clusterer clusterer(fields);
   for (const ir::Statement& statement : statements) {
     std::visit(clusterer, statement);
   }

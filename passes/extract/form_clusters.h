@@ -15,7 +15,8 @@
 namespace lamina::passes {
 
 std::vector<ir::ClusteredStatement> FormClusters(
-    const std::vector<ir::Statement>& statements);
+    const std::vector<ir::Statement>& statements,
+    const std::vector<ir::Field>& fields = {});
 
 }  // namespace lamina::passes
 

@@ -33,6 +33,7 @@ cc_library(
         "//ir:stage",
         "//ir:statement",
         "//ir:target",
+        "//ir/analysis:evaluate",
         "@abseil-cpp//absl/strings",
     ],
 )

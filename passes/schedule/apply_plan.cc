@@ -233,6 +233,10 @@ class PlanApplier {
       output.target = rename(output.target);
       output.value = rename(output.value);
     }
+    for (const auto& [left, right] : stage.guard) {
+      sweep.guard.push_back(
+          {Substitute(left, innermost), Substitute(right, innermost)});
+    }
     sweep.loops = std::move(loops_);
     return std::move(kernel_);
   }

@@ -115,6 +115,10 @@ absl::StatusOr<ir::Block> AddFunctions(const std::vector<ir::Kernel>& kernels,
                                        Phase phase, ir::Module& module) {
   ir::Block launches;
   for (const ir::Kernel& kernel : kernels) {
+    if (kernel.stage.kind == ir::Stage::Kind::kHost) {
+      launches.push_back({kernel.stage.action});
+      continue;
+    }
     LAMINA_ASSIGN_OR_RETURN(ir::Function function, LowerKernel(kernel, module));
     FlattenParallelLoops(function.body, {}, /*adjacent=*/false);
     const bool gpu = module.target.is_gpu();

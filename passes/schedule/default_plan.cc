@@ -108,6 +108,31 @@ void WriteNestPlan(const ir::Stage& nest,
   attempt([&](PlanWriter& p) { p.Mark(Kind::kParallelize, {outer}); });
 }
 
+// Shares out the dimensions that the target keeps. One that it divides goes in
+// bands, each to one thread.
+void WriteReducePlan(const ir::Stage& stage, const ir::Target& target,
+                     PlanWriter& plan) {
+  std::vector<std::string> parallel;
+  std::vector<std::string> serial;
+  const std::vector<ir::Index>& kept =
+      stage.outputs.front().target.subscripts();
+  for (const ir::Dimension& dimension : stage.box) {
+    const std::string& index = dimension.index;
+    const auto subscript = std::ranges::find_if(
+        kept, [&](const ir::Index& i) { return i.Uses(index); });
+    (subscript == kept.end() ? serial : parallel).push_back(index);
+    if (subscript == kept.end() || subscript->IsAffine()) continue;
+    const ir::Atom& band = *subscript->terms().front().atom;
+    serial.push_back(plan.Split(index, band.operands.back().constant()));
+  }
+  if (target.is_gpu()) {
+    SpreadOverGpu(parallel, serial, plan);
+    return;
+  }
+  if (parallel.size() > 1) plan.Mark(Kind::kParallelize, {parallel.front()});
+  plan.Mark(Kind::kVectorize, {parallel.back()});
+}
+
 }  // namespace
 
 ir::Plan DefaultPlan(const ir::Stage& stage,
@@ -131,6 +156,11 @@ ir::Plan DefaultPlan(const ir::Stage& stage,
       break;
     case ir::Stage::Kind::kNest:
       WriteNestPlan(stage, buffers, target, plan);
+      break;
+    case ir::Stage::Kind::kReduce:
+      WriteReducePlan(stage, target, plan);
+      break;
+    case ir::Stage::Kind::kHost:
       break;
     case ir::Stage::Kind::kGeneral:
       if (target.is_gpu()) {

@@ -33,7 +33,8 @@ std::optional<ir::Skew> DefaultSkew(const ir::Program& program,
   for (const ir::Buffer& buffer : staged.buffers) {
     // A tile would compute its temporaries' halos again at every step.
     if (buffer.role == ir::Buffer::Role::kTemporary) return std::nullopt;
-    if (buffer.on_grid()) bytes += int64_t{buffer.slots} * Bytes(buffer.type);
+    if (buffer.on_grid() && buffer.regions.empty())
+      bytes += int64_t{buffer.slots} * Bytes(buffer.type);
   }
   double instructions = 0;
   int64_t sweeps = 0;
@@ -41,7 +42,7 @@ std::optional<ir::Skew> DefaultSkew(const ir::Program& program,
     if (stage.kind != Stage::Kind::kGrid) continue;
     const bool is_whole = std::ranges::none_of(
         stage.box, [](const auto& d) { return d.range.size().IsConstant(); });
-    if (!is_whole) continue;
+    if (!is_whole || stage.every > 1 || !stage.regions.empty()) continue;
     ++sweeps;
     instructions += static_cast<double>(CountOperations(stage).instructions);
   }

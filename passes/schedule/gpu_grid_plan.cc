@@ -93,7 +93,8 @@ void WriteGpuGridPlan(const ir::Stage& stage,
   const WorkingSet set = FindWorkingSet(stage, producers, buffers);
   std::vector<Stream> streams = StreamsOf(stage, buffers);
   std::erase_if(streams, [&](const Stream& stream) {
-    return std::ranges::count(set.temporaries, stream.name) > 0;
+    return std::ranges::count(set.temporaries, stream.name) > 0 ||
+           !ir::Find(buffers, stream.name)->regions.empty();
   });
   std::vector<Stream> queues = streams;
   std::erase_if(queues, [&](const Stream& stream) {

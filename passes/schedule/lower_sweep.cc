@@ -163,6 +163,7 @@ Block SweepLowerer::Assignments() {
                                 masked_ && !(fills_cache_ && sweep_.padded)}});
   }
   Append(block, std::move(stores));
+  block = ir::Guarded(sweep_.guard, std::move(block));
 
   const bool vectorized = std::ranges::find(sweep_.loops, LoopKind::kVector,
                                             &Loop::kind) != sweep_.loops.end();

@@ -62,6 +62,13 @@ bool Accesses(const Stage& stage, const ir::CacheRequest& request) {
   });
 }
 
+// Whether `next` can do its inner points while `stage` is an exchange under
+// way.
+bool Overlaps(const Stage& stage, const Stage& next) {
+  return stage.action.kind == ir::Action::Kind::kExchange &&
+         next.kind == Stage::Kind::kGrid && next.every == stage.every;
+}
+
 class Planner {
  public:
   Planner(const ir::Program& program, const ir::StagedProgram& staged,
@@ -80,6 +87,12 @@ class Planner {
     std::vector<ir::Kernel> kernels;
     for (int i = static_cast<int>(stages.size()) - 1; i >= 0; --i) {
       Stage stage = stages[i];
+      if (stage.kind == Stage::Kind::kHost) {
+        stage.action.overlaps =
+            !kernels.empty() && Overlaps(stage, kernels.back().stage);
+        kernels.push_back({std::move(stage)});
+        continue;
+      }
       std::erase_if(stage.outputs, [&](const ir::Assignment& output) {
         return IsUnread(output.target.name());
       });
@@ -154,12 +167,20 @@ class Planner {
     return absl::OkStatus();
   }
 
+  const ir::Target& target() const { return target_; }
   std::vector<absl::Status> TakeWarnings() { return std::move(warnings_); }
 
  private:
   bool IsTemporary(const std::string& name) const {
     const ir::Buffer* buffer = ir::Find(staged_.buffers, name);
     return buffer != nullptr && buffer->role == ir::Buffer::Role::kTemporary;
+  }
+
+  // A process runs its sweeps in parts along x and y, tiled or not.
+  Stage Clipped(const Stage& stage, const std::optional<ir::Skew>& skew) const {
+    if (target_.distributed && (skew || stage.kind == Stage::Kind::kGrid))
+      return ClipToTile(stage, {.x = {{1}}, .y = {{1}}});
+    return skew ? ClipToTile(stage, *skew) : stage;
   }
 
   bool IsProducer(const Stage& stage) const {
@@ -258,9 +279,8 @@ class Planner {
       if (form_.paired.contains(stage.name))
         plan.directives.emplace_back(ir::Occupancy{{2}});
     }
-    LAMINA_ASSIGN_OR_RETURN(
-        ir::Kernel kernel,
-        ApplyPlan(skew ? ClipToTile(stage, *skew) : stage, plan, target_));
+    LAMINA_ASSIGN_OR_RETURN(ir::Kernel kernel,
+                            ApplyPlan(Clipped(stage, skew), plan, target_));
     LAMINA_ASSIGN_OR_RETURN(kernel, Balance(std::move(kernel), target_));
     kernel.stage = stage;
     kernel.default_plan = written == nullptr;
@@ -292,9 +312,9 @@ class Planner {
 };
 
 absl::Status AddTimeTiles(const ir::Skew& skew, const ir::StagedProgram& staged,
-                          PlannedProgram& planned) {
+                          const ir::Target& target, PlannedProgram& planned) {
   LAMINA_ASSIGN_OR_RETURN(ir::TimeTiles tiles,
-                          FindSkew(skew, planned.step, staged));
+                          FindSkew(skew, planned.step, staged, target));
   for (int i = 0; i < planned.step.size(); ++i) {
     if (!tiles.kernels[i].points.order.empty())
       planned.storage.buffers.push_back(OrderOfPoints(planned.step[i].stage));
@@ -328,7 +348,9 @@ absl::StatusOr<PlannedProgram> PlanAll(Planner planner,
     if (!planner.IsUnread(buffer.name))
       planned.storage.buffers.push_back(buffer);
   }
-  if (skew) LAMINA_RETURN_IF_ERROR(AddTimeTiles(*skew, staged, planned));
+  if (skew)
+    LAMINA_RETURN_IF_ERROR(
+        AddTimeTiles(*skew, staged, planner.target(), planned));
   return planned;
 }
 
@@ -346,7 +368,11 @@ absl::StatusOr<PlannedProgram> PlanKernels(const ir::Program& program,
     absl::StatusOr<PlannedProgram> tiled = PlanAll(planner, staged, own);
     if (tiled.ok()) return tiled;
   }
-  return PlanAll(planner, staged, written);
+  absl::StatusOr<PlannedProgram> planned = PlanAll(planner, staged, written);
+  // Processes need more of a skew, and a program must run on any number.
+  if (!planned.ok() && written && target.distributed)
+    return PlanAll(planner, staged, std::nullopt);
+  return planned;
 }
 
 }  // namespace lamina::passes

@@ -35,7 +35,8 @@ int SpanOf(const std::vector<ir::Offset>& offsets, int axis) {
 
 PlanWriter::PlanWriter(const ir::Stage& stage, const ir::Program& program,
                        const ir::Target& target)
-    : plan_{.target = target.kind}, taken_(ir::NameSupply(program).declared()) {
+    : plan_{.target = target.kind, .backward = program.backward},
+      taken_(ir::NameSupply(program).declared()) {
   for (const ir::Dimension& dimension : stage.box)
     taken_.insert(dimension.index);
 }

@@ -23,6 +23,7 @@
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
 #include "ir/status_macros.h"
+#include "ir/target.h"
 #include "ir/time_tiles.h"
 #include "ir/traverse.h"
 
@@ -115,15 +116,21 @@ class FootprintFinder {
   }
 
   Span Offsets(const Index& subscript) {
+    if (kernel_.stage.kind == Stage::Kind::kInject)
+      return {subscript.constant(), subscript.constant()};
     if (taps_ > 0)
       return {subscript.constant(), subscript.constant() + taps_ - 1};
     const Index offset = subscript - Index::Variable(ir::kAxisNames[axis_]);
     if (offset.IsConstant()) return {offset.constant(), offset.constant()};
-    // A halo is filled from the nearest edge, or else from the far one.
+    // A halo is filled from the nearest edge, through a mirror, or from the far
+    // edge.
     ForEachAtom(subscript, [this](const ir::Atom& atom) {
       bounded_ &= atom.kind != ir::Atom::Kind::kMod;
     });
-    return {-staged_.halo.after[axis_], staged_.halo.before[axis_]};
+    const int64_t before = staged_.halo.before[axis_];
+    const int64_t after = staged_.halo.after[axis_];
+    if (!subscript.Uses(ir::kAxisNames[axis_])) return {-after, before};
+    return {-2 * after - 1, 2 * before};
   }
 
   const ir::Kernel& kernel_;
@@ -141,8 +148,10 @@ struct Constraint {
 };
 
 // One for each pair of accesses to the same storage, unless both are reads.
+// With `both_ways` they also hold for an edge that leans the other way.
 std::vector<Constraint> Constraints(const std::vector<Footprint>& footprints,
-                                    const std::vector<ir::Buffer>& buffers) {
+                                    const std::vector<ir::Buffer>& buffers,
+                                    bool both_ways) {
   struct Access {
     int kernel, level;
     bool written;
@@ -166,8 +175,10 @@ std::vector<Constraint> Constraints(const std::vector<Footprint>& footprints,
         // Each step has its own row of a point set's values.
         if ((!a.written && !b.written) || (steps > 0 && !buffer.on_grid()))
           continue;
+        const int64_t reach = b.span.high - a.span.low;
         constraints.push_back(
-            {a.kernel, b.kernel, steps, b.span.high - a.span.low});
+            {a.kernel, b.kernel, steps,
+             both_ways ? std::max(reach, a.span.high - b.span.low) : reach});
       }
     }
   }
@@ -192,7 +203,9 @@ std::optional<std::vector<int64_t>> Lags(
 
 absl::StatusOr<ir::TimeTiles::Points> PointsOf(
     const Stage& stage, const ir::Skew& skew, const ir::StagedProgram& staged) {
-  ir::TimeTiles::Points points = {.order = OrderOfPoints(stage).name};
+  ir::TimeTiles::Points points = {
+      .order = OrderOfPoints(stage).name,
+      .injects = stage.kind == Stage::Kind::kInject};
   const std::vector<Expr> reads =
       ir::Collect({stage.outputs.front().value}, ir::Op::kRead);
   const int axes = static_cast<int>(stage.box.size()) - 1;
@@ -215,12 +228,14 @@ absl::StatusOr<ir::TimeTiles::Points> PointsOf(
 
 absl::Status SkewAxis(int axis, const ir::Skew& skew,
                       const std::vector<ir::Kernel>& kernels,
-                      const ir::StagedProgram& staged, ir::TimeTiles& tiles) {
+                      const ir::StagedProgram& staged, bool both_ways,
+                      ir::TimeTiles& tiles) {
   const int count = static_cast<int>(kernels.size());
   std::vector<Footprint> footprints;
   for (int i = 0; i < count; ++i) {
     const Stage& stage = kernels[i].stage;
-    if (stage.box.size() <= axis + (HasPoints(stage) ? 1 : 0))
+    if (stage.kind != Stage::Kind::kHost &&
+        stage.box.size() <= axis + (HasPoints(stage) ? 1 : 0))
       return Refusal(skew, "the grid has no y axis", "leave out y");
     std::optional<Footprint> footprint =
         FootprintFinder(kernels[i], axis, tiles.kernels[i].points.taps, staged)
@@ -230,7 +245,7 @@ absl::Status SkewAxis(int axis, const ir::Skew& skew,
     footprints.push_back(*std::move(footprint));
   }
   const std::vector<Constraint> constraints =
-      Constraints(footprints, staged.buffers);
+      Constraints(footprints, staged.buffers, both_ways);
   // Every cycle of constraints takes a step, so their sum is always enough.
   int64_t enough = 0;
   for (const Constraint& constraint : constraints)
@@ -248,7 +263,8 @@ absl::Status SkewAxis(int axis, const ir::Skew& skew,
 
 absl::StatusOr<ir::TimeTiles> FindSkew(const ir::Skew& skew,
                                        const std::vector<ir::Kernel>& kernels,
-                                       const ir::StagedProgram& staged) {
+                                       const ir::StagedProgram& staged,
+                                       const ir::Target& target) {
   if (skew.steps.value > kMaxSteps) {
     return ir::UserError(skew.steps.where, "a tile has too many steps",
                          StrCat("the limit is ", kMaxSteps));
@@ -261,6 +277,9 @@ absl::StatusOr<ir::TimeTiles> FindSkew(const ir::Skew& skew,
     return ir::UserError(skew.where, "skew needs a tile size along x or y",
                          "write it as in skew(steps=4, x=8, y=32)");
   }
+  // A process's tiles keep away from its neighbours along both axes.
+  ir::Skew axes = skew;
+  if (target.distributed) axes.x = axes.y = {{1}};
   ir::TimeTiles tiles = {
       .steps = skew.steps.value,
       .cache_bytes = skew.cache_bytes ? skew.cache_bytes->value : 0};
@@ -268,15 +287,19 @@ absl::StatusOr<ir::TimeTiles> FindSkew(const ir::Skew& skew,
     const Stage& stage = kernel.stage;
     if (stage.kind == Stage::Kind::kNest)
       return Refusal(skew, StrCat("the nest ", stage.name, " has no grid"));
+    if (stage.kind == Stage::Kind::kHost &&
+        stage.action.kind != ir::Action::Kind::kExchange)
+      return Refusal(skew, "it has a reduction, a stop or a repeat");
     ir::TimeTiles::Kernel& tiled = tiles.kernels.emplace_back();
     if (!HasPoints(stage)) continue;
-    LAMINA_ASSIGN_OR_RETURN(tiled.points, PointsOf(stage, skew, staged));
+    LAMINA_ASSIGN_OR_RETURN(tiled.points, PointsOf(stage, axes, staged));
   }
   for (int axis = 0; axis < ir::kTiledAxes; ++axis) {
     const ir::Argument<int64_t>& size = SizeOf(skew, axis);
-    if (!size) continue;
-    tiles.size[axis] = size->value;
-    LAMINA_RETURN_IF_ERROR(SkewAxis(axis, skew, kernels, staged, tiles));
+    if (!SizeOf(axes, axis)) continue;
+    tiles.size[axis] = size ? size->value : 0;
+    LAMINA_RETURN_IF_ERROR(
+        SkewAxis(axis, skew, kernels, staged, target.distributed, tiles));
   }
   return tiles;
 }
@@ -291,6 +314,16 @@ Stage ClipToTile(Stage stage, const ir::Skew& skew) {
     for (ir::Assignment& output : stage.outputs) {
       output.target = ir::Substitute(output.target, listed);
       output.value = ir::Substitute(output.value, listed);
+    }
+    const std::vector<Index>& sample =
+        stage.outputs.front().target.subscripts();
+    for (int axis = 0; stage.kind == Stage::Kind::kInject &&
+                       axis < std::min<int>(ir::kTiledAxes, sample.size());
+         ++axis) {
+      if (!SizeOf(skew, axis)) continue;
+      const ir::Range tile = ir::TileRange(axis);
+      stage.guard.push_back({tile.begin - 1, sample[axis]});
+      stage.guard.push_back({sample[axis], tile.end});
     }
     return stage;
   }

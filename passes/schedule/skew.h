@@ -11,6 +11,7 @@
 #include "ir/kernel.h"
 #include "ir/plan.h"
 #include "ir/stage.h"
+#include "ir/target.h"
 #include "ir/time_tiles.h"
 
 namespace lamina::passes {
@@ -19,7 +20,8 @@ namespace lamina::passes {
 // skew covers, such as one across a periodic edge.
 absl::StatusOr<ir::TimeTiles> FindSkew(const ir::Skew& skew,
                                        const std::vector<ir::Kernel>& kernels,
-                                       const ir::StagedProgram& staged);
+                                       const ir::StagedProgram& staged,
+                                       const ir::Target& target);
 
 // `stage`, doing only what lies in the current tile.
 ir::Stage ClipToTile(ir::Stage stage, const ir::Skew& skew);

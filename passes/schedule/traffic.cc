@@ -21,7 +21,9 @@ namespace {
 // The share of one element that each point of the stage's box accounts for.
 double ElementsAPoint(const ir::Allocation& allocation,
                       const ir::Stage& stage) {
-  if (allocation.buffer.role == ir::Buffer::Role::kProfile) return 0;
+  if (!allocation.buffer.axes.empty() ||
+      (allocation.buffer.role == ir::Buffer::Role::kPartial))
+    return 0;
   if (allocation.buffer.role != ir::Buffer::Role::kArray ||
       !allocation.storage.elements.IsConstant())
     return 1;

@@ -15,7 +15,8 @@ namespace lamina::passes {
 struct Variation {
   uint8_t axes = 0;   // A bit for each axis whose coordinate it holds.
   bool data = false;  // It reads storage or an index.
-  bool time = false;  // It holds `t`, or reads storage that changes.
+  bool time =
+      false;  // It holds `t` or a reduction, or reads storage that changes.
   bool stencil = false;
 
   // Whether it is an expression in symbols and constants alone.
@@ -34,9 +35,12 @@ class Variations {
 
   Variation Of(ir::Expr e);
   void AddFixed(const std::string& name) { fixed_.insert(name); }
+  // Reads of it then count as functions of the coordinates, and not as data.
+  void AddProfile(const std::string& name) { profiles_.insert(name); }
 
  private:
   NameSet fixed_;
+  NameSet profiles_;
   ir::ExprMap<Variation> known_;
 };
 

@@ -37,6 +37,7 @@ cc_library(
         ":default_values",
         ":describe",
         ":point_stages",
+        ":reductions",
         ":stage_queries",
         "//ir:expr",
         "//ir:program",
@@ -222,16 +223,63 @@ cc_library(
 )
 
 cc_library(
-    name = "fill_halos",
-    srcs = ["fill_halos.cc"],
-    hdrs = ["fill_halos.h"],
+    name = "boundary_stages",
+    srcs = ["boundary_stages.cc"],
+    hdrs = ["boundary_stages.h"],
+    deps = [
+        ":describe",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:spellings",
+        "//ir:stage",
+        "//ir:target",
+        "//ir/analysis:bounds",
+    ],
+)
+
+cc_library(
+    name = "reductions",
+    srcs = ["reductions.cc"],
+    hdrs = ["reductions.h"],
     deps = [
         ":describe",
         ":stage_queries",
         "//ir:expr",
         "//ir:index",
         "//ir:program",
+        "//ir:spellings",
         "//ir:stage",
+        "//ir:target",
+    ],
+)
+
+cc_library(
+    name = "place_coordinates",
+    srcs = ["place_coordinates.cc"],
+    hdrs = ["place_coordinates.h"],
+    deps = [
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+    ],
+)
+
+cc_library(
+    name = "fill_halos",
+    srcs = ["fill_halos.cc"],
+    hdrs = ["fill_halos.h"],
+    deps = [
+        ":boundary_stages",
+        ":stage_queries",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
         "//ir/analysis:bounds",
         "//passes/simplify:variation",
     ],
@@ -265,8 +313,10 @@ cc_library(
         ":hoist_scalars",
         ":infer_bounds",
         ":name_stages",
+        ":place_coordinates",
         ":point_stages",
         ":profiles",
+        ":reductions",
         ":sample_early",
         ":simplify_values",
         ":time_levels",

@@ -18,8 +18,10 @@
 #include "passes/stages/hoist_scalars.h"
 #include "passes/stages/infer_bounds.h"
 #include "passes/stages/name_stages.h"
+#include "passes/stages/place_coordinates.h"
 #include "passes/stages/point_stages.h"
 #include "passes/stages/profiles.h"
+#include "passes/stages/reductions.h"
 #include "passes/stages/sample_early.h"
 #include "passes/stages/simplify_values.h"
 #include "passes/stages/time_levels.h"
@@ -31,7 +33,7 @@ absl::StatusOr<ir::StagedProgram> BuildStages(
     const std::vector<ir::ClusteredStatement>& statements,
     const ir::Target& target) {
   ir::NameSupply names(program);
-  ir::StagedProgram staged = FormStages(program, statements, names);
+  ir::StagedProgram staged = FormStages(program, statements, target, names);
   staged = DropUnread(std::move(staged));
   // Before anything whose time grows with the expanded size.
   LAMINA_RETURN_IF_ERROR(CheckExpandedSize(staged));
@@ -48,8 +50,10 @@ absl::StatusOr<ir::StagedProgram> BuildStages(
 
   // Reads are final from here on.
   staged = InferBounds(std::move(staged));
-  staged = FillHalos(std::move(staged), program);
+  staged = FillHalos(std::move(staged), program, target);
   // Last, since the passes above take a subscript to be an axis and an offset.
+  staged = PlaceCoordinates(std::move(staged), program, target);
+  staged = LowerReductions(std::move(staged));
   staged = LookUpTaps(std::move(staged));
   return MakeNamesUnique(std::move(staged));
 }

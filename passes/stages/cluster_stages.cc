@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/analysis/bounds.h"
 #include "ir/cluster.h"
 #include "ir/expr.h"
@@ -38,23 +39,28 @@ std::vector<Stage> Consumers(const std::vector<ir::Equation>& equations,
   std::vector<Stage> stages;
   std::map<ir::ReadKey, size_t> written;
   for (const ir::Equation& equation : equations) {
-    // A 16-bit field gives back what it rounded, so it is stored before it is
-    // read.
-    bool reads_rounded = false;
+    // A field that rounds, or that a mirror holds, does not give back just what
+    // was written, so it is stored before it is read.
+    bool reads_changed = false;
     // A stencil can undo a subscript's offset, hence the shift.
     Expr value = ir::Rewriter([&](Expr e) {
       if (e.op() != ir::Op::kRead) return e;
       const auto found = written.find(KeyOf(e));
       if (found == written.end()) return e;
-      reads_rounded |= ir::Find(program.fields, e.name())->storage.has_value();
+      const ir::Field& field = *ir::Find(program.fields, e.name());
+      reads_changed |= field.storage || ir::HasHeldSamples(field, program.grid);
       return ir::Shift(stages.back().outputs[found->second].value, e.offset());
     })(equation.value);
-    if (stages.empty() || reads_rounded ||
+    if (stages.empty() || reads_changed ||
         value.depth() > std::max(kDeepestValue, equation.value.depth())) {
+      const ir::Field& field =
+          *ir::Find(program.fields, equation.target.name());
       stages.push_back({.name = "update_" + equation.target.name(),
                         .type = program.type,
-                        .box = GridBox(program, equation.region),
-                        .where = equation.where});
+                        .box = StoredBox(field, program, equation.region),
+                        .where = equation.where,
+                        .every = equation.every,
+                        .regions = field.regions});
       written.clear();
       value = equation.value;
     }
@@ -119,6 +125,8 @@ void AddClusterStages(const ir::Cluster& cluster, int number,
                          .where = where};
       Stage once = each_step;
       once.box = GridBox(program);
+      each_step.every = consumers.front().every;
+      each_step.regions = consumers.front().regions;
       for (const auto& [name, value] : group) {
         const bool fixed = program.has_time && !variations.Of(value).time;
         if (fixed) variations.AddFixed(name);

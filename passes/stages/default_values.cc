@@ -61,9 +61,11 @@ std::vector<ir::DefaultValue> DefaultValues(const ir::Program& program) {
   defaults.reserve(program.fields.size() + program.points.size() +
                    program.arrays.size());
   for (const ir::Field& field : program.fields) {
-    defaults.push_back(Fill(field, GridBox(program),
+    defaults.push_back(Fill(field, StoredBox(field, program),
                             std::min(0, 1 - field.time_order), Expr(),
                             program));
+    for (ir::Stage& stage : defaults.back().stages)
+      stage.regions = field.regions;
   }
   const Expr time = ir::IndexValue(Index::Variable("row")) * ir::TimeStep();
   for (const ir::PointSet& points : program.points) {

@@ -27,7 +27,7 @@ void DropFrom(std::vector<ir::Stage>& stages, std::set<std::string>& unread) {
     }
   }
   std::erase_if(stages, [](const ir::Stage& stage) {
-    return stage.outputs.empty() && stage.kind != ir::Stage::Kind::kNest;
+    return stage.outputs.empty() && stage.kind != ir::Stage::Kind::kHost;
   });
 }
 

@@ -2,168 +2,226 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <iterator>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/analysis/bounds.h"
+#include "ir/boundary.h"
 #include "ir/expr.h"
-#include "ir/index.h"
 #include "ir/program.h"
 #include "ir/stage.h"
+#include "ir/target.h"
+#include "ir/traverse.h"
 #include "passes/simplify/variation.h"
-#include "passes/stages/describe.h"
+#include "passes/stages/boundary_stages.h"
 #include "passes/stages/stage_queries.h"
 
 namespace lamina::passes {
 namespace {
 
-using ir::Index;
 using ir::Stage;
-using Box = std::vector<ir::Dimension>;
-using Reaches = std::map<ir::ReadKey, ir::Halo>;
+using Levels = std::set<ir::ReadKey>;
 
-// What `stage` reads beyond the domain that is not simply zero.
-Reaches HaloReads(const Stage& stage, const ir::Program& program) {
-  Reaches reaches = ReachBeyondDomain(stage);
-  std::erase_if(reaches, [&program](const auto& entry) {
-    const ir::Field* field = ir::Find(program.fields, entry.first.first);
-    return field == nullptr || field->outside == ir::Outside::kZero ||
-           entry.second == ir::Halo{};
-  });
-  return reaches;
+// What is read of one level of a field, beyond the box that a process holds.
+struct Need {
+  ir::Halo filled = {};
+  ir::Halo received = {};
+  bool corners = false;
+};
+using Needs = std::map<ir::ReadKey, Need>;
+
+void Include(const Need& more, Need& need) {
+  need = {ir::Union(need.filled, more.filled),
+          ir::Union(need.received, more.received),
+          need.corners || more.corners};
 }
 
-void Include(const Reaches& more, Reaches& reaches) {
-  for (const auto& [key, halo] : more)
-    reaches[key] = ir::Union(reaches[key], halo);
+void Include(const Needs& more, Needs& needs) {
+  for (const auto& [key, need] : more) Include(need, needs[key]);
 }
 
-// The side of `halo` before or after the grid on `axis`. It takes in the
-// corners with the later axes.
-Box Face(Box grid, const ir::Halo& halo, int axis, bool after) {
-  ir::Range& across = grid[axis].range;
-  across = after ? ir::Range{across.end, across.end + halo.after[axis]}
-                 : ir::Range{-halo.before[axis], 0};
-  for (int later = axis + 1; later < grid.size(); ++later) {
-    grid[later].range = {-halo.before[later],
-                         grid[later].range.end + halo.after[later]};
+Need NeedOf(ir::Expr read, const ir::Field& field, const Stage& stage,
+            const ir::Grid& grid) {
+  const ir::Halo overhang = Overhang(stage);
+  const ir::Offset offset = read.offset();
+  Need need;
+  int axes_left = 0;
+  for (const int axis : ir::AxesOf(field, grid)) {
+    const int before = std::max(-offset[axis], 0);
+    const int after = std::max(offset[axis], 0);
+    // A process samples its own taps, and those past an end that it holds.
+    const bool own_taps = stage.kind == Stage::Kind::kSample &&
+                          field.outside[axis][0] != ir::Outside::kPeriodic;
+    need.filled.before[axis] = before + overhang.before[axis];
+    need.filled.after[axis] = after + overhang.after[axis];
+    need.received.before[axis] = own_taps ? before : need.filled.before[axis];
+    need.received.after[axis] = own_taps ? after : need.filled.after[axis];
+    const ir::Halo& used =
+        field.outside[axis] == ir::Sides{} ? need.received : need.filled;
+    if (used.before[axis] + used.after[axis] > 0) ++axes_left;
   }
-  return grid;
+  need.corners = axes_left > 1 && need.received != ir::Halo{};
+  return need;
 }
 
-// The subscript of the sample inside the domain that stands for each in
-// `range`.
-Index Inside(int axis, const ir::Range& range, ir::Outside outside) {
-  const Index size = ir::GridSize(axis);
-  Index index = Index::Variable(ir::kAxisNames[axis]);
-  if (range == ir::Range{0, size}) return index;
-  if (outside == ir::Outside::kPeriodic) return ir::Mod(index, size);
-  if (range.end == 0) return 0;
-  if (range.begin == size) return size - 1;
-  if (range.begin != 0) index = ir::Max(index, 0);
-  return range.end == size ? index : ir::Min(index, size - 1);
-}
+class HaloFiller {
+ public:
+  HaloFiller(const ir::Program& program, const ir::Target& target)
+      : program_(program), target_(target) {}
 
-bool SameBox(const Box& a, const Box& b) {
-  return std::ranges::equal(a, b, {}, &ir::Dimension::range,
-                            &ir::Dimension::range);
-}
+  Needs NeedsOf(const Stage& stage) const {
+    Needs needs;
+    if (stage.kind == Stage::Kind::kNest) return needs;
+    for (const ir::Expr read : ir::Collect(Values(stage), ir::Op::kRead)) {
+      const ir::Field* field = ir::Find(program_.fields, read.name());
+      if (field == nullptr) continue;
+      Include(NeedOf(read, *field, stage, program_.grid),
+              needs[{read.name(), read.level()}]);
+    }
+    return needs;
+  }
 
-// Stages that fill these halos, one for each different box.
-std::vector<Stage> Fills(const Reaches& reaches, const ir::Program& program) {
-  const int axes = program.grid.axes;
-  std::vector<Stage> fills;
-  for (const auto& [key, halo] : reaches) {
-    const auto& [name, level] = key;
-    const ir::Field& field = *ir::Find(program.fields, name);
-    const ir::Expr target = ir::GridRead(name, level, axes);
-    for (int face = 0; face < 2 * axes; ++face) {
-      const int axis = face / 2;
-      const bool after = face % 2 == 1;
-      const Box box = Face(GridBox(program), halo, axis, after);
-      if (box[axis].range.size() == 0) continue;
-      auto fill = std::ranges::find_if(fills, [&box](const Stage& stage) {
-        return SameBox(stage.box, box);
-      });
-      if (fill == fills.end()) {
-        fill =
-            fills.insert(fill, {.name = "halo_" + name + "_" + box[axis].index +
-                                        (after ? "_after" : "_before"),
-                                .kind = Stage::Kind::kGeneral,
-                                .type = program.type,
-                                .box = box,
-                                .where = field.where});
+  // Puts in front of `stages` all that they and `needs` want, after holding
+  // `levels` and whatever is read.
+  void FillFirst(std::vector<Stage>& stages, Needs needs, Levels levels) const {
+    for (const Stage& stage : stages) Include(NeedsOf(stage), needs);
+    for (const auto& [key, need] : needs) levels.insert(key);
+    std::vector<Stage> first = HoldStages(levels, program_, target_);
+    Refresh(needs, 1, first);
+    stages.insert(stages.begin(), first.begin(), first.end());
+  }
+
+  // No halo is trusted from the step or the pass before. Those of the `fixed`
+  // fields are left out, and go in `once`.
+  std::vector<Stage> FillStep(const std::vector<Stage>& stages,
+                              const NameSet& fixed, Needs& once) {
+    std::vector<Needs> reads;
+    Needs widest;
+    for (const Stage& stage : stages) {
+      Include(reads.emplace_back(NeedsOf(stage)), widest);
+    }
+    for (const auto& [key, need] : widest) {
+      if (fixed.contains(key.first)) once[key] = need;
+    }
+    // The caller replaces a frame between steps.
+    for (const ir::Field& field : program_.fields) {
+      if (field.save > 0) unheld_.emplace(field.name, 0);
+    }
+    for (size_t begin = 0, end = 0; begin < stages.size(); begin = end) {
+      Needs read;
+      do {
+        Include(reads[end], read);
+      } while (ContinuesCluster(stages, ++end));
+      const int64_t every = stages[begin].every;
+      Levels levels;
+      Needs stale;
+      for (const auto& [key, need] : read) {
+        if (unheld_.erase(key) > 0) levels.insert(key);
+        if (once.contains(key) || !Wants(need) ||
+            (fresh_.contains(key) && every % fresh_[key] == 0))
+          continue;
+        fresh_[key] = every;
+        stale[key] = widest[key];
       }
-      std::vector<Index> source;
-      source.reserve(axes);
-      for (int i = 0; i < axes; ++i) {
-        source.push_back(Inside(i, box[i].range, field.outside));
+      Hold(levels);
+      Refresh(stale, every, step_);
+      for (size_t i = begin; i < end; ++i) Append(stages[i]);
+    }
+    Hold(unheld_);
+    return std::move(step_);
+  }
+
+ private:
+  bool Wants(const Need& need) const { return need.filled != ir::Halo{}; }
+
+  void Hold(const Levels& levels) {
+    for (Stage& hold : HoldStages(levels, program_, target_))
+      step_.push_back(std::move(hold));
+  }
+
+  void Append(const Stage& stage) {
+    using Kind = ir::Action::Kind;
+    const Kind action = stage.action.kind;
+    if (stage.kind == Stage::Kind::kHost &&
+        (action == Kind::kRepeat || action == Kind::kEndRepeat ||
+         action == Kind::kAdvance)) {
+      Hold(std::exchange(unheld_, {}));
+      fresh_.clear();
+    }
+    for (const ir::Assignment& output : stage.outputs) {
+      const ir::ReadKey key = {output.target.name(), output.target.level()};
+      fresh_.erase(key);
+      if (ir::Find(program_.fields, key.first) != nullptr) unheld_.insert(key);
+    }
+    step_.push_back(stage);
+  }
+
+  // Corners travel one axis at a time, from the last axis to the first. If no
+  // field needs any, the exchanges of all the axes are one.
+  void Refresh(const Needs& needs, int64_t every,
+               std::vector<Stage>& stages) const {
+    Reaches reaches;
+    bool corners = false;
+    for (const auto& [key, need] : needs) {
+      reaches[key] = need.filled;
+      corners |= need.corners;
+    }
+    for (int axis = program_.grid.axes - 1; axis >= 0; --axis) {
+      for (Stage& fill : FillStages(reaches, axis, program_, target_)) {
+        fill.every = every;
+        stages.push_back(std::move(fill));
       }
-      fill->outputs.push_back(
-          {.target = target,
-           .value = ir::Read(name, level, std::move(source)),
-           .where = field.where});
-      fill->description.push_back(Describe(target, program) +
-                                  (field.outside == ir::Outside::kEdge
-                                       ? ", outside=edge"
-                                       : ", outside=periodic"));
+      if (!target_.distributed || (!corners && axis > 0)) continue;
+      ir::Action exchange = {.kind = ir::Action::Kind::kExchange,
+                             .every = every};
+      for (const auto& [key, need] : needs) {
+        const ir::Transfer transfer = TransferOf(key, need, axis, corners);
+        if (transfer.halo != ir::Halo{}) exchange.transfers.push_back(transfer);
+      }
+      if (!exchange.transfers.empty())
+        stages.push_back(HostStage(std::move(exchange)));
     }
   }
-  return fills;
-}
 
-// Puts in front of `stages` the fills for all that they and `reaches` need.
-void FillFirst(std::vector<Stage>& stages, Reaches reaches,
-               const ir::Program& program) {
-  for (const Stage& stage : stages) Include(HaloReads(stage, program), reaches);
-  const std::vector<Stage> fills = Fills(reaches, program);
-  stages.insert(stages.begin(), fills.begin(), fills.end());
-}
+  static ir::Transfer TransferOf(const ir::ReadKey& key, const Need& need,
+                                 int axis, bool one_axis) {
+    ir::Transfer transfer = {key.first, key.second, need.received};
+    for (int i = 0; one_axis && i < ir::kMaxAxes; ++i) {
+      if (i != axis) transfer.halo.before[i] = transfer.halo.after[i] = 0;
+      if (i <= axis || !need.corners) continue;
+      transfer.corners.before[i] = need.filled.before[i];
+      transfer.corners.after[i] = need.filled.after[i];
+    }
+    return transfer;
+  }
+
+  const ir::Program& program_;
+  const ir::Target& target_;
+  std::vector<Stage> step_;
+  std::map<ir::ReadKey, int64_t> fresh_;  // With the `every` of their fills.
+  Levels unheld_;                         // Written since they were last held.
+};
 
 }  // namespace
 
 ir::StagedProgram FillHalos(ir::StagedProgram staged,
-                            const ir::Program& program) {
-  std::vector<Reaches> reads;
-  Reaches widest;
-  for (const Stage& stage : staged.step) {
-    reads.push_back(HaloReads(stage, program));
-    Include(reads.back(), widest);
+                            const ir::Program& program,
+                            const ir::Target& target) {
+  HaloFiller filler(program, target);
+  Needs once;
+  staged.step = filler.FillStep(staged.step, FixedNames(program, staged), once);
+  Levels inputs;
+  for (const ir::Field& field : program.fields) {
+    for (int level = 0; level == 0 || level > -field.time_order; --level)
+      inputs.emplace(field.name, level);
   }
-  const NameSet fixed = FixedNames(program, staged);
-  Reaches filled_once = widest;
-  std::erase_if(filled_once, [&fixed](const auto& entry) {
-    return !fixed.contains(entry.first.first);
-  });
-
-  // No other halo is trusted from the step before.
-  std::set<ir::ReadKey> fresh;
-  std::vector<Stage> step;
-  for (size_t begin = 0, end = 0; begin < staged.step.size(); begin = end) {
-    Reaches stale;
-    do {
-      for (const auto& [key, halo] : reads[end]) {
-        if (!filled_once.contains(key) && fresh.insert(key).second) {
-          stale[key] = widest[key];
-        }
-      }
-    } while (ContinuesCluster(staged.step, ++end));
-    std::ranges::move(Fills(stale, program), std::back_inserter(step));
-    for (size_t i = begin; i < end; ++i) {
-      step.push_back(staged.step[i]);
-      for (const ir::Assignment& output : step.back().outputs) {
-        fresh.erase({output.target.name(), output.target.level()});
-      }
-    }
-  }
-  staged.step = std::move(step);
-  FillFirst(staged.prepare, filled_once, program);
-  for (ir::DefaultValue& value : staged.defaults) {
-    FillFirst(value.stages, {}, program);
-  }
+  filler.FillFirst(staged.prepare, once, inputs);
+  for (ir::DefaultValue& value : staged.defaults)
+    filler.FillFirst(value.stages, {}, {});
   return staged;
 }
 

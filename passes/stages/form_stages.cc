@@ -1,20 +1,24 @@
 #include "passes/stages/form_stages.h"
 
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/cluster.h"
 #include "ir/expr.h"
 #include "ir/name_supply.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "passes/simplify/variation.h"
 #include "passes/stages/cluster_stages.h"
 #include "passes/stages/default_values.h"
 #include "passes/stages/describe.h"
 #include "passes/stages/point_stages.h"
+#include "passes/stages/reductions.h"
 #include "passes/stages/stage_queries.h"
 
 namespace lamina::passes {
@@ -29,7 +33,15 @@ std::vector<ir::Buffer> DeclaredBuffers(const ir::Program& program) {
   for (const ir::Field& field : program.fields) {
     buffers.push_back({.name = field.name,
                        .type = field.storage.value_or(program.type),
-                       .slots = field.time_order + 1});
+                       .slots = field.time_order + 1,
+                       .axes = field.axes,
+                       .regions = field.regions});
+  }
+  for (const ir::Reduction& reduction : program.reductions) {
+    buffers.push_back({.name = reduction.name,
+                       .role = Role::kReduction,
+                       .type = program.type,
+                       .shape = {ir::StepCount()}});
   }
   for (const ir::PointSet& points : program.points) {
     buffers.push_back(
@@ -78,12 +90,21 @@ ir::Stage NestStage(const ir::Nest& nest, const ir::Program& program) {
   return stage;
 }
 
+// An action on a scalar, which the host computes.
+void AddControl(ir::Action action, ir::Expr value, ir::StagedProgram& staged) {
+  staged.scalars.push_back({.name = action.name,
+                            .value = value,
+                            .per_step = Variations().Of(value).time});
+  staged.step.push_back(HostStage(std::move(action)));
+}
+
 }  // namespace
 
 ir::StagedProgram FormStages(
     const ir::Program& program,
     const std::vector<ir::ClusteredStatement>& statements,
-    ir::NameSupply& names) {
+    const ir::Target& target, ir::NameSupply& names) {
+  using Kind = ir::Action::Kind;
   ir::StagedProgram staged = {.buffers = DeclaredBuffers(program),
                               .defaults = DefaultValues(program)};
   Variations variations(FixedNames(program, staged));
@@ -95,6 +116,19 @@ ir::StagedProgram FormStages(
       AddInjectStage(*inject, program, names, staged);
     } else if (const auto* sample = std::get_if<ir::Sample>(&statement)) {
       AddSampleStage(*sample, program, names, staged);
+      if (target.distributed && ir::IsInjected(sample->points, program)) {
+        staged.step.push_back(
+            HostStage({Kind::kAddRow, sample->points, sample->every}));
+      }
+    } else if (const auto* reduce = std::get_if<ir::Reduce>(&statement)) {
+      AddReduceStages(*reduce, program, staged);
+    } else if (const auto* stop = std::get_if<ir::Stop>(&statement)) {
+      AddControl({Kind::kStop, names.Next("stop"), stop->every},
+                 stop->condition, staged);
+    } else if (const auto* repeat = std::get_if<ir::Repeat>(&statement)) {
+      AddControl({Kind::kRepeat, names.Next("passes")}, repeat->count, staged);
+    } else if (std::holds_alternative<ir::EndRepeat>(statement)) {
+      staged.step.push_back(HostStage({Kind::kEndRepeat}));
     } else {
       staged.step.push_back(NestStage(std::get<ir::Nest>(statement), program));
     }

@@ -13,13 +13,14 @@
 #include "ir/name_supply.h"
 #include "ir/program.h"
 #include "ir/stage.h"
+#include "ir/target.h"
 
 namespace lamina::passes {
 
 ir::StagedProgram FormStages(
     const ir::Program& program,
     const std::vector<ir::ClusteredStatement>& statements,
-    ir::NameSupply& names);
+    const ir::Target& target, ir::NameSupply& names);
 
 }  // namespace lamina::passes
 

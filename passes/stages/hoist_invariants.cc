@@ -1,7 +1,9 @@
 #include "passes/stages/hoist_invariants.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "ir/expr.h"
@@ -24,8 +26,7 @@ namespace {
 // A stream costs about the operations that the machine does while it loads one.
 StorageCosts CostsOn(const ir::Target& target, const ir::Program& program) {
   StorageCosts costs = {.stream = target.is_gpu() ? 40 : 24,
-                        .division = target.is_gpu() ? 10 : 6,
-                        .repeated = program.has_time};
+                        .division = target.is_gpu() ? 10 : 6};
   for (const ir::Field& field : program.fields) {
     if (!field.storage) continue;
     costs.narrow_streams[field.name] =
@@ -42,7 +43,12 @@ ir::StagedProgram HoistInvariants(ir::StagedProgram staged,
                                   ir::NameSupply& names) {
   const int axes = program.grid.axes;
   Variations variations(FixedNames(program, staged));
-  const StorageCosts costs = CostsOn(target, program);
+  StorageCosts costs = CostsOn(target, program);
+  const bool repeats =
+      program.has_time ||
+      std::ranges::any_of(program.statements, [](const ir::Statement& s) {
+        return std::holds_alternative<ir::Repeat>(s);
+      });
   ir::ExprMap<std::string> stored;
   for (ir::Stage& stage : staged.step) {
     if (stage.kind != ir::Stage::Kind::kGrid) continue;
@@ -63,7 +69,9 @@ ir::StagedProgram HoistInvariants(ir::StagedProgram staged,
       return name;
     };
     std::vector<ir::Expr> values = LowerPowers(Values(stage));
-    if (program.has_time)
+    // An array over the whole grid would undo what `on=` saves.
+    costs.repeated = repeats && stage.regions.empty();
+    if (costs.repeated)
       values = RegroupInvariants(std::move(values), variations);
     SetValues(stage, StoreInvariants(std::move(values), axes, costs, variations,
                                      store));

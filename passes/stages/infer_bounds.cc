@@ -35,12 +35,11 @@ void Grow(ir::Stage& stage, const BufferMap& buffers) {
 }
 
 void AddReach(const ir::Halo& reach, ir::Buffer& buffer) {
-  if (buffer.on_grid()) {
-    buffer.reach = ir::Union(buffer.reach, reach);
-  } else if (buffer.role == ir::Buffer::Role::kProfile) {
+  if (buffer.on_grid()) buffer.reach = ir::Union(buffer.reach, reach);
+  for (const int axis : buffer.axes) {
     ir::Halo along_axis;
-    along_axis.before[buffer.axis] = reach.before[buffer.axis];
-    along_axis.after[buffer.axis] = reach.after[buffer.axis];
+    along_axis.before[axis] = reach.before[axis];
+    along_axis.after[axis] = reach.after[axis];
     buffer.reach = ir::Union(buffer.reach, along_axis);
   }
 }

@@ -16,7 +16,9 @@ ir::StagedProgram MakeNamesUnique(ir::StagedProgram staged) {
   }
   std::map<std::string, int> repeats;
   for (ir::Stage* stage : AllStages(staged)) {
-    if (stage->kind == ir::Stage::Kind::kNest) continue;
+    if (stage->kind == ir::Stage::Kind::kNest ||
+        stage->kind == ir::Stage::Kind::kHost)
+      continue;
     const std::string wanted = stage->name;
     while (!taken.insert(stage->name).second) {
       stage->name = wanted + "_" + std::to_string(++repeats[wanted] + 1);

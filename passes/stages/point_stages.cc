@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/name_supply.h"
@@ -39,7 +40,8 @@ ir::PointTable DeclareTable(ir::PointTable wanted, ir::ScalarType type,
                             ir::NameSupply& names, ir::StagedProgram& staged) {
   for (const ir::PointTable& table : staged.tables) {
     if (table.points == wanted.points && table.axis == wanted.axis &&
-        table.staggered == wanted.staggered && table.beyond == wanted.beyond) {
+        table.staggered == wanted.staggered && table.beyond == wanted.beyond &&
+        table.mirrors == wanted.mirrors) {
       return table;
     }
   }
@@ -59,9 +61,10 @@ ir::PointTable DeclareTable(ir::PointTable wanted, ir::ScalarType type,
   return wanted;
 }
 
-// Gives `stage` its box, and weights its one value.
+// Gives `stage` its box, and weights its one value. `injected` is null for a
+// sample.
 void SpreadOverTaps(ir::Stage& stage, const std::string& points,
-                    const ir::Lattice& lattice, Beyond beyond,
+                    const ir::Lattice& lattice, const ir::Field* injected,
                     const ir::Program& program, ir::NameSupply& names,
                     ir::StagedProgram& staged) {
   const bool linear = ir::Find(program.points, points)->interpolation ==
@@ -70,12 +73,17 @@ void SpreadOverTaps(ir::Stage& stage, const std::string& points,
   stage.box = {{"point", {0, ir::PointCount(points)}}};
   Expr weight = ir::Constant(1);
   for (int axis = 0; axis < program.grid.axes; ++axis) {
-    const ir::PointTable table = DeclareTable({.points = points,
-                                               .axis = axis,
-                                               .staggered = lattice[axis],
-                                               .taps = taps,
-                                               .beyond = beyond},
-                                              program.type, names, staged);
+    ir::PointTable table = {.points = points,
+                            .axis = axis,
+                            .staggered = lattice[axis],
+                            .taps = taps};
+    if (injected != nullptr) {
+      const auto [before, after] = injected->outside[axis];
+      table.beyond =
+          before == ir::Outside::kPeriodic ? Beyond::kWrap : Beyond::kSkip;
+      table.mirrors = {ir::MirrorSign(before), ir::MirrorSign(after)};
+    }
+    table = DeclareTable(std::move(table), program.type, names, staged);
     stage.box.push_back({TapName(axis), {0, taps}});
     weight = weight * ir::Read(table.weights, 0,
                                {Point(), Index::Variable(TapName(axis))});
@@ -103,11 +111,10 @@ void AddInjectStage(const ir::Inject& inject, const ir::Program& program,
                    inject.where}},
       .description = {"inject " + Describe(inject.target, program) +
                       " += " + Describe(inject.value, program)},
-      .where = inject.where};
+      .where = inject.where,
+      .every = inject.every};
   const ir::Field& field = *ir::Find(program.fields, inject.target.name());
-  const Beyond beyond =
-      field.outside == ir::Outside::kPeriodic ? Beyond::kWrap : Beyond::kSkip;
-  SpreadOverTaps(stage, inject.points, field.staggered, beyond, program, names,
+  SpreadOverTaps(stage, inject.points, field.staggered, &field, program, names,
                  staged);
   staged.step.push_back(std::move(stage));
 }
@@ -121,9 +128,10 @@ void AddSampleStage(const ir::Sample& sample, const ir::Program& program,
                                   ir::Assignment::Mode::kSum, sample.where}},
                      .description = {"sample " + sample.points + " = " +
                                      Describe(sample.value, program)},
-                     .where = sample.where};
-  SpreadOverTaps(stage, sample.points, sample.lattice, Beyond::kKeep, program,
-                 names, staged);
+                     .where = sample.where,
+                     .every = sample.every};
+  SpreadOverTaps(stage, sample.points, sample.lattice, nullptr, program, names,
+                 staged);
   staged.step.push_back(std::move(stage));
 }
 

@@ -39,20 +39,23 @@ std::vector<ir::Stage> Extract(
                      .box = {dimension}});
   }
   Variations variations;
+  for (const ir::Field& field : program.fields) {
+    if (!field.axes.empty()) variations.AddProfile(field.name);
+  }
   OutermostRewriter extract([&](Expr e) -> std::optional<Expr> {
     const Variation variation = variations.Of(e);
     if (variation.data || variation.time ||
         !std::has_single_bit(variation.axes)) {
       return std::nullopt;
     }
-    if (!wanted(e)) return e;
+    if (e.op() == ir::Op::kRead || !wanted(e)) return e;
     const int axis = std::countr_zero(variation.axes);
     ir::Stage& fill = fills[axis];
     const std::string name = names.Next(fill.name);
     buffers.push_back({.name = name,
                        .role = ir::Buffer::Role::kProfile,
                        .type = type,
-                       .axis = axis});
+                       .axes = {axis}});
     const Expr read =
         ir::Read(name, 0, {ir::Index::Variable(ir::kAxisNames[axis])});
     fill.outputs.push_back({.target = read, .value = e});

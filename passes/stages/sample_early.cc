@@ -23,6 +23,7 @@ ir::StagedProgram SampleEarly(ir::StagedProgram staged,
   // By the stages in `rest`.
   std::set<ir::ReadKey> written;
   std::set<std::string> accessed;
+  bool movable = true;  // Until a repeat, or a scalar that it might read.
   for (ir::Stage& stage : staged.step) {
     const std::vector<ir::Expr> reads =
         ir::Collect(Values(stage), ir::Op::kRead);
@@ -34,7 +35,8 @@ ir::StagedProgram SampleEarly(ir::StagedProgram staged,
       return field != nullptr && read.level() == 1 - field->time_order &&
              written.contains({read.name(), 1});
     };
-    if (stage.kind == ir::Stage::Kind::kSample &&
+    movable &= stage.kind != ir::Stage::Kind::kHost;
+    if (movable && stage.kind == ir::Stage::Kind::kSample &&
         !accessed.contains(stage.outputs[0].target.name()) &&
         std::ranges::none_of(reads, is_written) &&
         std::ranges::any_of(reads, is_in_the_way)) {

@@ -26,6 +26,9 @@ ir::StagedProgram SimplifyValues(ir::StagedProgram staged,
   for (const ir::Parameter& parameter : program.parameters) {
     defaults[ir::Symbol(parameter.name)] = parameter.value;
   }
+  for (const ir::Reduction& reduction : program.reductions) {
+    defaults[ir::Reduced(reduction.name)] = 1;
+  }
   ir::Rewriter fold([&defaults](ir::Expr e) {
     return e.op() == ir::Op::kSymbol ? ir::Constant(defaults[e]) : e;
   });

@@ -1,11 +1,12 @@
 #include "passes/stages/stage_queries.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/analysis/bounds.h"
 #include "ir/expr.h"
 #include "ir/index.h"
@@ -14,9 +15,7 @@
 #include "passes/simplify/variation.h"
 
 namespace lamina::passes {
-namespace {
 
-// How far beyond the domain the stage's values may be evaluated.
 ir::Halo Overhang(const ir::Stage& stage) {
   ir::Halo overhang;
   if (stage.kind == ir::Stage::Kind::kSample) {
@@ -36,8 +35,6 @@ ir::Halo Overhang(const ir::Stage& stage) {
   }
   return overhang;
 }
-
-}  // namespace
 
 std::vector<ir::Expr> Values(const ir::Stage& stage) {
   std::vector<ir::Expr> values;
@@ -78,19 +75,29 @@ std::vector<ir::Dimension> GridBox(const ir::Program& program,
   return box;
 }
 
+std::vector<ir::Dimension> StoredBox(const ir::Field& field,
+                                     const ir::Program& program,
+                                     const std::string& region) {
+  const std::vector<ir::Dimension> grid = GridBox(program);
+  const std::vector<ir::Dimension> within = GridBox(program, region);
+  std::vector<ir::Dimension> box;
+  for (const int axis : ir::AxesOf(field, program.grid)) {
+    ir::Range& range = box.emplace_back(within[axis]).range;
+    const auto is_bounded = [&](const std::string& name) {
+      return GridBox(program, name)[axis].range != grid[axis].range;
+    };
+    if (std::ranges::none_of(field.regions, is_bounded)) continue;
+    const ir::Range piece = ir::PieceRange(axis);
+    range = range == grid[axis].range ? piece
+                                      : ir::Range{Max(piece.begin, range.begin),
+                                                  Min(piece.end, range.end)};
+  }
+  return box;
+}
+
 NameSet FixedNames(const ir::Program& program,
                    const ir::StagedProgram& staged) {
-  NameSet fixed;
-  for (const ir::Field& field : program.fields) {
-    if (field.time_order == 0) fixed.insert(field.name);
-  }
-  for (const ir::Statement& statement : program.statements) {
-    if (const auto* equation = std::get_if<ir::Equation>(&statement)) {
-      fixed.erase(equation->target.name());
-    } else if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
-      fixed.erase(inject->target.name());
-    }
-  }
+  NameSet fixed = ir::ConstantFields(program);
   for (const ir::Buffer& buffer : staged.buffers) {
     if (buffer.role == ir::Buffer::Role::kHoisted ||
         buffer.role == ir::Buffer::Role::kProfile) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/analysis/bounds.h"
@@ -33,6 +34,18 @@ std::vector<ir::Stage*> AllStages(ir::StagedProgram& staged);
 std::vector<ir::Dimension> GridBox(const ir::Program& program,
                                    const std::string& region = "");
 
+// The part of that where `field` is stored: for one with regions, within the
+// piece of them that a stage is being run on.
+std::vector<ir::Dimension> StoredBox(const ir::Field& field,
+                                     const ir::Program& program,
+                                     const std::string& region = "");
+
+inline ir::Stage HostStage(ir::Action action) {
+  return {.kind = ir::Stage::Kind::kHost,
+          .every = action.every,
+          .action = std::move(action)};
+}
+
 // Whether the compiler made `buffer`, and computes it wherever it is read.
 inline bool IsComputed(const ir::Buffer& buffer) {
   using Role = ir::Buffer::Role;
@@ -45,6 +58,9 @@ NameSet FixedNames(const ir::Program& program, const ir::StagedProgram& staged);
 
 // Whether `stages[i]` must run directly after the stage before it.
 bool ContinuesCluster(const std::vector<ir::Stage>& stages, size_t i);
+
+// How far beyond the domain the stage's values may be evaluated.
+ir::Halo Overhang(const ir::Stage& stage);
 
 // How far beyond the domain `stage` may read each name and level on the grid.
 std::map<ir::ReadKey, ir::Halo> ReachBeyondDomain(const ir::Stage& stage);

@@ -73,10 +73,10 @@ absl::StatusOr<CudaDriver> LoadDriver() {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<CudaContext>> CudaContext::Open() {
+absl::StatusOr<std::unique_ptr<CudaContext>> CudaContext::Open(int turn) {
   LAMINA_ASSIGN_OR_RETURN(const CudaDriver driver, LoadDriver());
   auto context = std::make_unique<CudaContext>(driver);
-  LAMINA_RETURN_IF_ERROR(context->Initialize());
+  LAMINA_RETURN_IF_ERROR(context->Initialize(turn));
   LAMINA_RETURN_IF_ERROR(context->ReadProperties());
   return context;
 }
@@ -85,7 +85,7 @@ CudaContext::~CudaContext() {
   if (context_ != nullptr) driver_.cuDevicePrimaryCtxRelease(device_);
 }
 
-absl::Status CudaContext::Initialize() {
+absl::Status CudaContext::Initialize(int turn) {
   if (const CUresult result = driver_.cuInit(0); result != CUDA_SUCCESS) {
     return NoGpu(Describe(result));
   }
@@ -94,7 +94,7 @@ absl::Status CudaContext::Initialize() {
       Check("cuDeviceGetCount", driver_.cuDeviceGetCount(&count)));
   if (count == 0) return NoGpu("the driver sees none");
   LAMINA_RETURN_IF_ERROR(
-      Check("cuDeviceGet", driver_.cuDeviceGet(&device_, 0)));
+      Check("cuDeviceGet", driver_.cuDeviceGet(&device_, turn % count)));
   CUcontext context = nullptr;
   const CUresult result = driver_.cuDevicePrimaryCtxRetain(&context, device_);
   // Other programs may have filled it, or have it to themselves.

@@ -1,4 +1,4 @@
-// The CUDA driver, loaded at run time, and the first GPU's primary context.
+// The CUDA driver, loaded at run time, and one GPU's primary context.
 #ifndef LAMINA_RUNTIME_CUDA_CONTEXT_H_
 #define LAMINA_RUNTIME_CUDA_CONTEXT_H_
 
@@ -33,7 +33,9 @@
   X(cuLaunchKernel)              \
   X(cuMemAlloc)                  \
   X(cuMemFree)                   \
+  X(cuMemFreeHost)               \
   X(cuMemGetInfo)                \
+  X(cuMemHostAlloc)              \
   X(cuMemcpyDtoDAsync)           \
   X(cuMemcpyDtoHAsync)           \
   X(cuMemcpyHtoDAsync)           \
@@ -72,7 +74,7 @@ struct GpuProperties {
 
 class CudaContext {
  public:
-  static absl::StatusOr<std::unique_ptr<CudaContext>> Open();
+  static absl::StatusOr<std::unique_ptr<CudaContext>> Open(int turn = 0);
 
   explicit CudaContext(const CudaDriver& driver) : driver_(driver) {}
   CudaContext(const CudaContext&) = delete;
@@ -95,7 +97,7 @@ class CudaContext {
   std::string Describe(CUresult result) const;
 
  private:
-  absl::Status Initialize();
+  absl::Status Initialize(int turn);
   absl::Status ReadProperties();
 
   const CudaDriver driver_;

@@ -49,6 +49,7 @@ class CudaDevice final : public Device {
         timer_(stream_, kernel_count) {}
 
   ~CudaDevice() override {
+    if (pinned_ != nullptr) context_.Call(&CudaDriver::cuMemFreeHost, pinned_);
     if (module_ == nullptr) return;
     stream_.Wait().IgnoreError();
     context_.Call(&CudaDriver::cuModuleUnload, module_);
@@ -95,6 +96,20 @@ class CudaDevice final : public Device {
                                             Address(device), bytes,
                                             stream_.handle()));
     return stream_.Wait();
+  }
+
+  absl::StatusOr<char*> PinnedMemory(int64_t bytes) override {
+    if (bytes > pinned_bytes_) {
+      if (pinned_ != nullptr) {
+        LAMINA_RETURN_IF_ERROR(LAMINA_CUDA_CALL(
+            context_, cuMemFreeHost, std::exchange(pinned_, nullptr)));
+      }
+      pinned_bytes_ = 0;
+      LAMINA_RETURN_IF_ERROR(
+          LAMINA_CUDA_CALL(context_, cuMemHostAlloc, &pinned_, bytes, 0));
+      pinned_bytes_ = bytes;
+    }
+    return static_cast<char*>(pinned_);
   }
 
   absl::Status Launch(const KernelLaunch& launch) override {
@@ -194,6 +209,8 @@ class CudaDevice final : public Device {
   const CudaContext& context_;
   Stream stream_;
   LaunchTimer timer_;
+  void* pinned_ = nullptr;
+  int64_t pinned_bytes_ = 0;
   CUmodule module_ = nullptr;
   std::vector<Kernel> kernels_;
   bool timing_ = false;

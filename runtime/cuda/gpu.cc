@@ -22,8 +22,8 @@ constexpr int kTimedCopies = 21;
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const Gpu>> Gpu::Open() {
-  LAMINA_ASSIGN_OR_RETURN(auto context, CudaContext::Open());
+absl::StatusOr<std::shared_ptr<const Gpu>> Gpu::Open(int turn) {
+  LAMINA_ASSIGN_OR_RETURN(auto context, CudaContext::Open(turn));
   return std::make_shared<const Gpu>(std::move(context));
 }
 

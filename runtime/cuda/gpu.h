@@ -16,9 +16,10 @@ class CudaContext;
 // Holds the primary context, which is slow to make: open it once and share it.
 class Gpu {
  public:
-  // The first visible GPU. With no driver or no GPU, a user error that names
+  // The visible GPUs are dealt out in turn. With no driver or no GPU, a user
+  // error that names
   // --emulate. LAMINA_CUDA_DRIVER names another driver library.
-  static absl::StatusOr<std::shared_ptr<const Gpu>> Open();
+  static absl::StatusOr<std::shared_ptr<const Gpu>> Open(int turn = 0);
 
   explicit Gpu(std::unique_ptr<CudaContext> context);
   ~Gpu();

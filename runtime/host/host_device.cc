@@ -58,6 +58,11 @@ absl::Status HostDevice::Download(void* host, const void* device,
   return absl::OkStatus();
 }
 
+absl::StatusOr<char*> HostDevice::PinnedMemory(int64_t bytes) {
+  if (bytes > pinned_.size()) pinned_.resize(bytes);
+  return pinned_.data();
+}
+
 absl::Status HostDevice::Launch(const KernelLaunch& /*launch*/) {
   return absl::InternalError("a program loaded for the CPU launched a kernel");
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -20,6 +21,7 @@ class HostDevice : public Device {
   absl::Status Release(void* memory) override;
   absl::Status Upload(void* device, const void* host, int64_t bytes) override;
   absl::Status Download(void* host, const void* device, int64_t bytes) override;
+  absl::StatusOr<char*> PinnedMemory(int64_t bytes) override;
   absl::Status Launch(const KernelLaunch& launch) override;
 
   // Whether all of the `bytes` at `address` are inside one allocation.
@@ -27,6 +29,7 @@ class HostDevice : public Device {
 
  private:
   std::map<const void*, HostMemory> allocations_;
+  std::vector<char> pinned_;
   int64_t next_offset_ = 0;
 };
 

@@ -5,6 +5,8 @@ cc_library(
     srcs = [
         "box_expression.cc",
         "box_expression.h",
+        "fields.cc",
+        "fields.h",
         "interpreter.cc",
         "nest.cc",
         "nest.h",
@@ -12,6 +14,8 @@ cc_library(
         "points.h",
         "state.cc",
         "state.h",
+        "step.cc",
+        "step.h",
     ],
     hdrs = ["interpreter.h"],
     visibility = [

@@ -11,6 +11,7 @@
 #include "ir/analysis/arithmetic.h"
 #include "ir/analysis/bounds.h"
 #include "ir/analysis/evaluate.h"
+#include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "ir/stencil.h"
@@ -49,37 +50,45 @@ GridBox RowStarts(GridBox box, int axis) {
 }
 
 Block ReadField(Expr read, const GridBox& box, const State& state) {
-  const ir::Outside outside =
-      ir::Find(state.program.fields, read.name())->outside;
+  const ir::Field& declared = *ir::Find(state.program.fields, read.name());
   const Variable& field = state.variables.at(read.name());
   const std::vector<double>& samples = field.at(read.level());
   const ir::Offset offset = read.offset();
   Block result = Zeros(box);
   double* next = result.values.data();
   ForEachIndex(box, [&](GridIndex index) {
-    double& value = *next++;
-    for (size_t axis = 0; axis < field.shape.size(); ++axis) {
-      const int64_t size = field.shape[axis];
-      int64_t& i = index[axis];
-      i += offset[axis];
-      if (i >= 0 && i < size) continue;
-      if (outside == ir::Outside::kZero) return;
-      i = outside == ir::Outside::kEdge ? std::clamp<int64_t>(i, 0, size - 1)
-                                        : Wrap(i, size);
+    int sign = 1;
+    for (size_t i = 0; i < field.axes.size(); ++i) {
+      const int axis = field.axes[i];
+      const ir::Image image =
+          ir::ImageOf(index[axis] + offset[axis], field.shape[i],
+                      declared.staggered[axis], declared.outside[axis]);
+      index[axis] = image.index;
+      sign *= image.sign;
     }
-    value = samples[Position(field, index)];
+    *next++ = sign == 0 ? 0 : sign * samples[Position(field, index)];
   });
   return result;
 }
 
 Block Coordinates(Expr coordinate, const GridBox& box, const State& state) {
   const int axis = coordinate.axis();
-  const int offset = coordinate.offset()[axis];
+  const auto [before, after] = ir::Padding(axis, state.program, state.bindings);
+  const int64_t offset = coordinate.offset()[axis] - before;
+  const auto last = static_cast<double>(state.bindings.shape[axis] - 1);
+  const auto depth = [](double cells, int64_t pad) {
+    return pad == 0 ? 0
+                    : std::clamp(cells / static_cast<double>(pad), 0.0, 1.0);
+  };
+  const bool is_depth = ir::IsPadDepth(coordinate);
   Block result = Zeros(box);
   ForEachIndex(box, [&](const GridIndex& index) {
+    const double cells =
+        static_cast<double>(index[axis] + offset) + coordinate.value();
     result.values[result.Position(index)] =
-        std::fma(static_cast<double>(index[axis] + offset) + coordinate.value(),
-                 state.bindings.spacing[axis], state.bindings.origin[axis]);
+        is_depth ? depth(-cells, before) + depth(cells - last, after)
+                 : std::fma(cells, state.bindings.spacing[axis],
+                            state.bindings.origin[axis]);
   });
   return result;
 }
@@ -159,8 +168,8 @@ double ComputeUniform(Expr e, const Operands& operands, const State& state,
 
 int64_t Position(const Variable& field, const GridIndex& index) {
   int64_t position = 0;
-  for (size_t axis = 0; axis < field.shape.size(); ++axis) {
-    position = position * field.shape[axis] + index[axis];
+  for (size_t i = 0; i < field.axes.size(); ++i) {
+    position = position * field.shape[i] + index[field.axes[i]];
   }
   return position;
 }

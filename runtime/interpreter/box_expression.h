@@ -31,11 +31,6 @@ void ForEachIndex(const ir::GridBox& box, const Visit& visit) {
 // Where the sample at `index` of the domain is in a level of `field`.
 int64_t Position(const Variable& field, const GridIndex& index);
 
-// The index of the domain that `index` stands for on a periodic axis.
-inline int64_t Wrap(int64_t index, int64_t size) {
-  return (index % size + size) % size;
-}
-
 // Values over a box. Those that are all equal are stored once, with strides 0.
 struct Block {
   GridIndex first = {};

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -19,51 +20,17 @@
 #include "ir/program.h"
 #include "ir/status_macros.h"
 #include "runtime/interpreter/box_expression.h"
+#include "runtime/interpreter/fields.h"
 #include "runtime/interpreter/nest.h"
 #include "runtime/interpreter/points.h"
 #include "runtime/interpreter/state.h"
+#include "runtime/interpreter/step.h"
 #include "runtime/lamina_abi.h"
 #include "runtime/simulation.h"
 
 namespace lamina::runtime {
 namespace interpreter {
 namespace {
-
-void Run(const ir::Equation& equation, State& state) {
-  const ir::GridBox box =
-      ir::RegionBox(equation.region, state.program, state.bindings);
-  if (ir::IsEmpty(box)) return;
-  const Block values = BoxExpression(equation.value).Evaluate(box, state);
-  Variable& field = state.variables.at(equation.target.name());
-  std::vector<double>& samples = field.at(equation.target.level());
-  ForEachIndex(box, [&](const GridIndex& index) {
-    samples[Position(field, index)] = field.Rounded(values[index]);
-  });
-}
-
-void RunStep(State& state) {
-  for (auto& [name, variable] : state.variables) {
-    if (variable.newest_level == 1) variable.at(1) = variable.at(0);
-  }
-  for (const ir::Statement& statement : state.program.statements) {
-    std::visit([&](const auto& one) { Run(one, state); }, statement);
-  }
-  for (auto& [name, variable] : state.variables) {
-    std::ranges::rotate(variable.levels,
-                        variable.levels.begin() + variable.newest_level);
-  }
-}
-
-void FillField(const ir::Field& field, State& state) {
-  Run(ir::Equation{.target =
-                       ir::GridRead(field.name, 0, state.program.grid.axes),
-                   .value = field.initial},
-      state);
-  Variable& variable = state.variables.at(field.name);
-  for (int level = variable.oldest_level; level < 0; ++level) {
-    variable.at(level) = variable.at(0);
-  }
-}
 
 void FillPoints(const ir::PointSet& points, State& state) {
   Variable& variable = state.variables.at(points.name);
@@ -103,6 +70,10 @@ class Interpreter : public Simulation {
     LAMINA_ASSIGN_OR_RETURN(Variable * variable, Find(name, level));
     LAMINA_RETURN_IF_ERROR(fill(Describe(*variable, level)));
     for (double& value : variable->at(level)) value = variable->Rounded(value);
+    if (const ir::Field* field = ir::Find(state_.program.fields, name)) {
+      ClearOutsideRegions(*field, level, state_);
+      HoldEndSamples(*field, level, state_);
+    }
     return absl::OkStatus();
   }
 
@@ -129,13 +100,19 @@ class Interpreter : public Simulation {
 
   absl::Status Advance(int64_t first, int64_t last) override {
     const int64_t rows = state_.bindings.steps;
-    if (!state_.program.points.empty() && (first < 0 || last > rows)) {
+    const ir::Program& program = state_.program;
+    if ((!program.points.empty() || !program.reductions.empty()) &&
+        (first < 0 || last > rows)) {
       return absl::InvalidArgumentError(
           absl::StrCat("cannot run the steps from ", first, " to ", last,
                        ": the points have values for ", rows, " steps"));
     }
-    for (state_.step = first; state_.step < last; ++state_.step) {
-      RunStep(state_);
+    set_stopped_at(std::nullopt);
+    for (int64_t i = first; i < last && !stopped_at(); ++i) {
+      state_.step = program.backward ? first + last - 1 - i : i;
+      LAMINA_ASSIGN_OR_RETURN(const bool stops,
+                              RunStep(state_, [this] { return Poll(); }));
+      if (stops) set_stopped_at(state_.step);
     }
     return absl::OkStatus();
   }
@@ -185,6 +162,8 @@ double ScratchBytes(const ir::Program& program, const ir::Bindings& bindings) {
       include(inject->value, ir::GridBox{});
     } else if (const auto* sample = std::get_if<ir::Sample>(&statement)) {
       include(sample->value, taps);
+    } else if (const auto* reduce = std::get_if<ir::Reduce>(&statement)) {
+      include(reduce->value, ir::RegionBox(reduce->region, program, bindings));
     }
   }
   return most;

@@ -1,5 +1,6 @@
 #include "runtime/interpreter/points.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -8,9 +9,11 @@
 #include <vector>
 
 #include "ir/analysis/evaluate.h"
+#include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "runtime/interpreter/box_expression.h"
+#include "runtime/interpreter/fields.h"
 #include "runtime/interpreter/state.h"
 
 namespace lamina::runtime::interpreter {
@@ -57,9 +60,10 @@ Taps TapsAround(const std::string& name, int64_t point,
         (coordinates[point * axes + axis] - state.bindings.origin[axis]) /
             state.bindings.spacing[axis] -
         (lattice[axis] ? 0.5 : 0.0);
+    const int64_t pad = ir::Padding(axis, state.program, state.bindings)[0];
     const int64_t first =
         static_cast<int64_t>(std::floor(cells)) + 1 - count / 2;
-    taps.box[axis] = {.begin = first, .end = first + count};
+    taps.box[axis] = {.begin = pad + first, .end = pad + first + count};
     for (int tap = 0; tap < count; ++tap) {
       const double distance = static_cast<double>(first + tap) - cells;
       taps.weights[axis][tap] =
@@ -67,6 +71,19 @@ Taps TapsAround(const std::string& name, int64_t point,
     }
   }
   return taps;
+}
+
+// The sample that a tap adds to, and what its weight is multiplied by. A point
+// acts together with its images, which cancel or double on a mirror.
+ir::Image Landing(int64_t tap, int64_t size, bool half, ir::Sides sides) {
+  const int before = ir::MirrorSign(sides[0]);
+  const int after = ir::MirrorSign(sides[1]);
+  if (!half && tap == 0) return {tap, 1 + before};
+  if (tap == size - 1)
+    return half && after != 0 ? ir::Image{tap - 1, after}
+                              : ir::Image{tap, 1 + after};
+  std::ranges::replace(sides, ir::Outside::kEdge, ir::Outside::kZero);
+  return ir::ImageOf(tap, size, half, sides);
 }
 
 }  // namespace
@@ -81,20 +98,24 @@ void Run(const ir::Inject& inject, State& state) {
   for (int64_t point = 0; point < count; ++point) {
     const Taps taps = TapsAround(inject.points, point, field.staggered, state);
     ForEachIndex(taps.box, [&](const GridIndex& tap) {
-      const double weight = taps.Weight(tap);
-      if (weight == 0) return;
+      double weight = taps.Weight(tap);
       GridIndex index = {};
       ir::GridBox sample;
       for (int axis = 0; axis < state.program.grid.axes; ++axis) {
-        index[axis] = Wrap(tap[axis], target.shape[axis]);
+        const ir::Image image =
+            Landing(tap[axis], target.shape[axis], field.staggered[axis],
+                    field.outside[axis]);
+        index[axis] = image.index;
+        weight *= image.sign;
         sample[axis] = {.begin = index[axis], .end = index[axis] + 1};
       }
-      if (index != tap && field.outside != ir::Outside::kPeriodic) return;
+      if (weight == 0) return;
       double& sum = samples[Position(target, index)];
       sum = target.Rounded(
           sum + weight * value.Evaluate(sample, state, point)[index]);
     });
   }
+  HoldEndSamples(field, inject.target.level(), state);
 }
 
 void Run(const ir::Sample& sample, State& state) {

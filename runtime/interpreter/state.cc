@@ -7,12 +7,14 @@
 #include <limits>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
 #include "ir/expr.h"
 #include "ir/half_float.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
+#include "ir/traverse.h"
 
 namespace lamina::runtime::interpreter {
 
@@ -46,12 +48,16 @@ Variables DeclareVariables(const ir::Program& program,
   Variables variables;
   const int axes = program.grid.axes;
   for (const ir::Field& field : program.fields) {
-    variables[field.name] = {
-        .shape = {bindings.shape.begin(), bindings.shape.begin() + axes},
+    Variable& variable = variables[field.name] = {
+        .axes = ir::AxesOf(field, program.grid),
         .oldest_level = std::min(0, 1 - field.time_order),
         .newest_level = field.time_order > 0 ? 1 : 0,
         .stored = field.storage.value_or(ir::ScalarType::kFloat64)};
+    for (const int axis : variable.axes)
+      variable.shape.push_back(ir::PaddedSize(axis, program, bindings));
   }
+  for (const ir::Reduction& reduction : program.reductions)
+    variables[reduction.name] = {.shape = {bindings.steps}};
   for (size_t i = 0; i < program.points.size(); ++i) {
     const auto count =
         static_cast<int64_t>(bindings.coordinates[i].size() / axes);
@@ -65,6 +71,13 @@ Variables DeclareVariables(const ir::Program& program,
 }
 
 double State::Scalar(ir::Expr e) const {
+  if (!program.reductions.empty()) {
+    e = ir::Rewriter([this](ir::Expr node) {
+      if (!ir::IsReduced(node)) return node;
+      const auto found = reduced.find(node.name());
+      return ir::Constant(found == reduced.end() ? 0 : found->second);
+    })(e);
+  }
   return ir::Evaluate(e, program, bindings,
                       static_cast<double>(step) * bindings.dt);
 }

@@ -14,9 +14,11 @@
 
 namespace lamina::runtime::interpreter {
 
-// A field, an array or a point set's values: dense, in C order, with no halo.
+// A field, an array, or the values of points or a reduction: dense, in C order,
+// with no halo.
 struct Variable {
   std::vector<int64_t> shape = {};
+  std::vector<int> axes = {};  // For a field: the grid's axis of each of those.
   int oldest_level = 0;
   int newest_level = 0;
   ir::ScalarType stored = ir::ScalarType::kFloat64;  // Stores round to it.
@@ -43,8 +45,9 @@ struct State {
   ir::Bindings bindings;
   Variables variables = {};
   int64_t step = 0;
+  std::map<std::string, double> reduced = {};  // The latest values.
 
-  // The value of a constant or a symbol at this step.
+  // The value of an expression in symbols at this step.
   double Scalar(ir::Expr e) const;
 };
 

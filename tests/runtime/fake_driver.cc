@@ -125,6 +125,7 @@ CUresult DeviceGetCount(int* count) {
 CUresult DeviceGet(CUdevice* device, int ordinal) {
   ENTER(initialized && ordinal < fake.device_count)
   *device = 7;
+  fake.ordinal = ordinal;
   return CUDA_SUCCESS;
 }
 
@@ -223,6 +224,18 @@ CUresult MemAlloc(CUdeviceptr* address, size_t bytes) {
 
 CUresult MemFree(CUdeviceptr address) {
   ENTER(InContext() && queue.empty() && memory.erase(address) == 1)
+  return Count(-1);
+}
+
+CUresult MemHostAlloc(void** address, size_t bytes, unsigned flags) {
+  ENTER(InContext() && bytes > 0 && flags == 0)
+  *address = new char[bytes];
+  return Count(1);
+}
+
+CUresult MemFreeHost(void* address) {
+  ENTER(InContext() && address != nullptr)
+  delete[] static_cast<char*>(address);
   return Count(-1);
 }
 
@@ -370,7 +383,9 @@ void* Lookup(std::string_view name) {
       ENTRY(LaunchKernel),
       ENTRY(MemAlloc),
       ENTRY(MemFree),
+      ENTRY(MemFreeHost),
       ENTRY(MemGetInfo),
+      ENTRY(MemHostAlloc),
       ENTRY(MemcpyDtoDAsync),
       ENTRY(MemcpyDtoHAsync),
       ENTRY(MemcpyHtoDAsync),

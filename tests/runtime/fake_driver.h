@@ -27,6 +27,7 @@ struct FakeDriver {
   std::map<std::string, int> calls;
   std::vector<std::string> violations;
   int live_objects = 0;
+  int ordinal = -1;  // Of the device that was asked for last.
 };
 
 }  // namespace lamina::runtime

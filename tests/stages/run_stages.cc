@@ -75,7 +75,7 @@ void StageRunner::Allocate(const ir::Buffer& buffer) {
     storage.extent.push_back(Integer(extent));
   }
   for (int axis = 0; axis < program_.grid.axes; ++axis) {
-    const bool along = buffer.role == Role::kProfile && buffer.axis == axis;
+    const bool along = buffer.axes == std::vector{axis};
     if (!buffer.on_grid() && !along) continue;
     const int before = buffer.reach.before[axis];
     const int after = buffer.reach.after[axis];

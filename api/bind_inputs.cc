@@ -1,0 +1,314 @@
+#include "api/bind_inputs.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "api/buffers.h"
+#include "api/input.h"
+#include "api/job.h"
+#include "api/names.h"
+#include "api/options.h"
+#include "io/array.h"
+#include "io/resample.h"
+#include "ir/accesses.h"
+#include "ir/analysis/evaluate.h"
+#include "ir/diagnostic.h"
+#include "ir/expr.h"
+#include "ir/program.h"
+#include "ir/scalar_type.h"
+#include "ir/status_macros.h"
+
+namespace lamina::api {
+namespace {
+
+using Kind = Variable::Kind;
+
+constexpr int64_t kMaxPoints = int64_t{1} << 26;
+constexpr double kMostResampledValues = 0x1p31;
+
+std::string Axes(size_t count) {
+  return absl::StrCat(count, count == 1 ? " axis" : " axes");
+}
+
+std::string HasShape(const Input& input) {
+  return absl::StrCat(input.Label(), " has shape ",
+                      io::ShapeText(input.shape()));
+}
+
+absl::StatusOr<Input> Arrange(const Input& input, const Variable& variable,
+                              const ir::Program& program) {
+  switch (variable.kind) {
+    case Kind::kField:
+      return input.AsModel(static_cast<int>(
+          ir::AxesOf(program.fields[variable.index], program.grid).size()));
+    case Kind::kArray:
+      return input.AsModel(
+          static_cast<int>(program.arrays[variable.index].shape.size()));
+    case Kind::kPointValues:
+      return input.AsGather();
+    case Kind::kCoordinates:
+      return input.AsPositions(program.grid.axes);
+    default:
+      return input.AsModel(0);
+  }
+}
+
+// An input's size along each axis of the grid that its field varies along.
+struct FieldInput {
+  const Input* input;
+  std::vector<int> axes;
+  io::Indices sizes;
+};
+
+absl::StatusOr<FieldInput> SizesOf(const BoundInput& bound,
+                                   const ir::Program& program) {
+  const ir::Field& field = program.fields[bound.variable.index];
+  const std::vector<int> axes = ir::AxesOf(field, program.grid);
+  const io::Indices shape = bound.input.shape();
+  const size_t frames = field.save > 0 ? 1 : 0;
+  if (shape.size() == frames + axes.size() &&
+      io::ElementCount(shape.subspan(frames)) > 0)
+    return FieldInput{&bound.input, axes, shape.subspan(frames)};
+  return ir::UserError(
+      {},
+      absl::StrCat(HasShape(bound.input),
+                   field.axes.empty() ? ", but the grid has "
+                                      : ", but the field varies along ",
+                   Axes(axes.size())),
+      field.save > 0 ? "a field with save= takes frames by the grid's shape, "
+                       "in a .npy file"
+                     : "a field needs one value for each grid point");
+}
+
+absl::StatusOr<std::vector<double>> ReadCoordinates(const Input& input,
+                                                    int axes) {
+  const std::vector<int64_t>& shape = input.shape();
+  const bool table = shape.size() == 2 && shape[1] == axes;
+  const bool list = shape.size() == 1 && (axes == 1 || shape[0] == axes);
+  if (!table && !list) {
+    return ir::UserError(
+        {}, absl::StrCat(HasShape(input), ", but the grid has ", Axes(axes)),
+        absl::StrFormat("coordinates are points by axes: (points, %d)", axes));
+  }
+  if (shape[0] > kMaxPoints) {
+    return ir::UserError(
+        {}, absl::StrCat(HasShape(input), ", which is too many points"),
+        absl::StrCat("a set holds at most ", kMaxPoints));
+  }
+  std::vector<double> values(io::ElementCount(shape));
+  LAMINA_RETURN_IF_ERROR(
+      input.CopyTo(DenseBuffer(values.data(), sizeof(double), shape),
+                   ir::ScalarType::kFloat64));
+  return values;
+}
+
+absl::Status CheckPointValues(const BoundInput& bound, int64_t steps,
+                              int64_t points) {
+  const std::vector<int64_t>& shape = bound.input.shape();
+  const std::string& name = bound.variable.name;
+  const bool table = shape.size() == 2 && shape[1] == points;
+  if (!table && !(shape.size() == 1 && points == 1)) {
+    return ir::UserError(
+        {},
+        absl::StrFormat("%s, but '%s' has %d point%s", HasShape(bound.input),
+                        name, points, points == 1 ? "" : "s"),
+        absl::StrFormat("values are steps by points, here (%d, %d); "
+                        "--in %s.coordinates=FILE gives the points",
+                        steps, points, name));
+  }
+  if (shape[0] < steps) {
+    return ir::UserError(
+        {},
+        absl::StrFormat("%s: values for %d steps, but the run has %d",
+                        HasShape(bound.input), shape[0], steps),
+        absl::StrFormat("give more rows, or run with --steps %d", shape[0]));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckRows(const BoundInput& bound,
+                       const std::vector<int64_t>& shape) {
+  const std::vector<int64_t>& given = bound.input.shape();
+  if (given.size() == shape.size() && given[0] >= shape[0])
+    return absl::OkStatus();
+  return ir::UserError(
+      {},
+      absl::StrFormat("%s, but the run has %d %s", HasShape(bound.input),
+                      shape[0], bound.variable.is_field() ? "frames" : "steps"),
+      "give at least as many, or run fewer steps");
+}
+
+absl::Status TakeIntervals(const Settings& settings, const ir::Program& program,
+                           Job& job) {
+  for (const auto& [name, interval] : settings.resample) {
+    LAMINA_ASSIGN_OR_RETURN(const Variable variable,
+                            FindVariable(name, program));
+    if (variable.kind != Kind::kPointValues) {
+      return ir::UserError({}, absl::StrCat("cannot resample '", name, "'"),
+                           "--resample takes a point set");
+    }
+    const std::vector<int64_t> shape = ShapeOf(variable, program, job.bindings);
+    const double ratio = job.bindings.dt / interval;
+    const double values = ratio * static_cast<double>(shape[0]) *
+                          static_cast<double>(std::max<int64_t>(shape[1], 1));
+    if (!(interval > 0 && ratio > 1e-6 && values <= kMostResampledValues)) {
+      return ir::UserError(
+          {},
+          absl::StrFormat(
+              "cannot resample '%s' between an interval of %g and a dt of %g",
+              name, interval, job.bindings.dt),
+          "give an interval above 0, in the units of dt");
+    }
+    job.intervals[name] = interval;
+  }
+  return absl::OkStatus();
+}
+
+// Brings point values to `dt`. The last sample stands for its whole interval.
+absl::Status Resample(BoundInput& bound, const Job& job) {
+  const double dt = job.bindings.dt;
+  const double interval = job.IntervalOf(bound.variable).value_or(dt);
+  const Input& input = bound.input;
+  // A header holds whole microseconds.
+  if (input.interval() > 0 && std::abs(input.interval() - interval) > 5e-7) {
+    return ir::UserError(
+        {},
+        absl::StrFormat("%s has a sample every %g s, but %s is %g",
+                        input.Label(), input.interval(),
+                        interval == dt ? "dt" : "--resample", interval),
+        absl::StrFormat(
+            "give --resample %s=%g; times are taken to be in seconds",
+            bound.variable.name, input.interval()));
+  }
+  if (interval == dt || input.shape().empty() || input.shape().size() > 2)
+    return absl::OkStatus();
+  io::Array values = {input.shape(),
+                      std::vector<double>(io::ElementCount(input.shape()))};
+  LAMINA_RETURN_IF_ERROR(
+      input.CopyTo(DenseBuffer(values), ir::ScalarType::kFloat64));
+  const double covered =
+      std::ceil(static_cast<double>(values.shape[0]) * interval / dt - 1e-6);
+  const auto rows = static_cast<int64_t>(
+      std::min(covered, static_cast<double>(job.bindings.steps)));
+  if (values.shape.size() == 1) values.shape.push_back(1);
+  bound.input = input.With(io::Resample(values, interval, dt, rows));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ResolveInputs(const std::vector<Input>& inputs,
+                           const ir::Program& program, Job& job) {
+  for (const Input& input : inputs) {
+    LAMINA_ASSIGN_OR_RETURN(Variable variable,
+                            FindVariable(input.name(), program));
+    if (const Input* earlier = job.InputFor(variable)) {
+      return ir::UserError(
+          {},
+          absl::StrCat("'", input.name(), "' has two inputs, ",
+                       earlier->Label(), " and ", input.Label()),
+          "give it one");
+    }
+    LAMINA_ASSIGN_OR_RETURN(Input arranged, Arrange(input, variable, program));
+    job.inputs.push_back({std::move(variable), std::move(arranged)});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TakeGridShape(const Settings& settings, const ir::Program& program,
+                           Job& job) {
+  std::vector<FieldInput> inputs;
+  for (const BoundInput& bound : job.inputs) {
+    if (!bound.variable.is_field()) continue;
+    LAMINA_ASSIGN_OR_RETURN(inputs.emplace_back(), SizesOf(bound, program));
+  }
+  const auto is_padded = [&](const FieldInput& given) {
+    return std::ranges::equal(given.sizes, given.axes, {}, {}, [&](int axis) {
+      return ir::PaddedSize(axis, program, job.bindings);
+    });
+  };
+  // On each axis the first input decides, unless a later one lacks just the
+  // padding. If all have the program's own padded shape, that stays.
+  std::array<const Input*, ir::kMaxAxes> deciders = {};
+  const bool decided =
+      !settings.shape.empty() || std::ranges::all_of(inputs, is_padded);
+  for (const FieldInput& given : inputs) {
+    for (size_t i = 0; !decided && i < given.axes.size(); ++i) {
+      const int axis = given.axes[i];
+      const auto [before, after] = ir::Padding(axis, program, job.bindings);
+      int64_t& size = job.bindings.shape[axis];
+      if (deciders[axis] != nullptr &&
+          (size == given.sizes[i] || size - before - after != given.sizes[i]))
+        continue;
+      size = given.sizes[i];
+      deciders[axis] = given.input;
+    }
+  }
+  for (const FieldInput& given : inputs) {
+    for (size_t i = 0; i < given.axes.size() && !is_padded(given); ++i) {
+      const int axis = given.axes[i];
+      if (given.sizes[i] == job.bindings.shape[axis]) continue;
+      return ir::UserError(
+          {},
+          absl::StrCat(HasShape(*given.input), ", but ",
+                       deciders[axis] != nullptr
+                           ? HasShape(*deciders[axis])
+                           : "--shape is " + io::ShapeText(settings.shape)),
+          absl::StrCat(
+              "every field has the grid's shape, with no halo",
+              program.grid.IsPadded() ? " and all its padding or none" : "",
+              "; without --shape the inputs decide it"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TakeCoordinates(const ir::Program& program, Job& job) {
+  for (size_t i = 0; i < program.points.size(); ++i) {
+    job.bindings.coordinates[i] =
+        ir::PointCoordinates(program.points[i], program, job.bindings);
+  }
+  for (const auto& [variable, input] : job.inputs) {
+    if (variable.kind != Kind::kCoordinates) continue;
+    LAMINA_ASSIGN_OR_RETURN(job.bindings.coordinates[variable.index],
+                            ReadCoordinates(input, program.grid.axes));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FitInputs(const Settings& settings, const ir::Program& program,
+                       Job& job) {
+  LAMINA_RETURN_IF_ERROR(TakeIntervals(settings, program, job));
+  for (BoundInput& bound : job.inputs) {
+    const Variable& variable = bound.variable;
+    const std::vector<int64_t> shape = ShapeOf(variable, program, job.bindings);
+    if (variable.kind == Kind::kPointValues) {
+      LAMINA_RETURN_IF_ERROR(Resample(bound, job));
+      LAMINA_RETURN_IF_ERROR(CheckPointValues(bound, shape[0], shape[1]));
+    } else if (variable.kind == Kind::kFrames ||
+               variable.kind == Kind::kReduction) {
+      LAMINA_RETURN_IF_ERROR(CheckRows(bound, shape));
+    } else if (variable.kind == Kind::kArray && bound.input.shape() != shape) {
+      return ir::UserError(
+          program.arrays[variable.index].where,
+          absl::StrCat(HasShape(bound.input), ", but the array has shape ",
+                       io::ShapeText(shape)),
+          "give values of that shape, or make the sizes parameters that agree "
+          "with every input");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lamina::api

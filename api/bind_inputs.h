@@ -1,0 +1,31 @@
+// The steps of Bind that match inputs to the program.
+#ifndef LAMINA_API_BIND_INPUTS_H_
+#define LAMINA_API_BIND_INPUTS_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "api/input.h"
+#include "api/job.h"
+#include "api/options.h"
+#include "ir/program.h"
+
+namespace lamina::api {
+
+// Finds what each input is for, and gives it the axes that that needs.
+absl::Status ResolveInputs(const std::vector<Input>& inputs,
+                           const ir::Program& program, Job& job);
+
+// A field's input has the grid's shape, with its padding or without.
+absl::Status TakeGridShape(const Settings& settings, const ir::Program& program,
+                           Job& job);
+
+absl::Status TakeCoordinates(const ir::Program& program, Job& job);
+
+// Checks the shapes of the other inputs, and brings point values to `dt`.
+absl::Status FitInputs(const Settings& settings, const ir::Program& program,
+                       Job& job);
+
+}  // namespace lamina::api
+
+#endif  // LAMINA_API_BIND_INPUTS_H_
