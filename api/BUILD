@@ -13,6 +13,7 @@ cc_library(
     srcs = ["buffers.cc"],
     hdrs = ["buffers.h"],
     visibility = [
+        "//api/c:__pkg__",
         "//api/tune:__pkg__",
         "//tests/api:__pkg__",
     ],
@@ -536,4 +537,9 @@ cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],
+)
+
+cc_library(
+    name = "version",
+    hdrs = ["version.h"],
 )

@@ -1,0 +1,145 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+exports_files(["lamina.h"])
+
+# What a C program links with.
+cc_library(
+    name = "c",
+    srcs = [":liblamina.so"],
+    hdrs = ["lamina.h"],
+    visibility = ["//visibility:public"],
+)
+
+cc_binary(
+    name = "liblamina.so",
+    srcs = ["lamina.cc"],
+    additional_linker_inputs = ["exports.lds"],
+    linkopts = [
+        "-Wl,-soname,liblamina.so",
+        "-Wl,--version-script=$(location exports.lds)",
+        "-Wl,--no-undefined",
+    ],
+    linkshared = True,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":arguments",
+        ":guard",
+        ":header",
+        ":operator",
+        ":picture",
+        ":run",
+        "//api:execution",
+        "//api:input",
+        "//api:version",
+        "//ir:diagnostic",
+        "//runtime:abi",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/types:span",
+    ],
+)
+
+cc_library(
+    name = "header",
+    hdrs = ["lamina.h"],
+)
+
+cc_library(
+    name = "arguments",
+    srcs = ["arguments.cc"],
+    hdrs = ["arguments.h"],
+    deps = [
+        ":header",
+        "//api:options",
+        "//io:plot",
+        "//ir:diagnostic",
+        "//ir:target",
+        "//runtime:abi",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/types:span",
+    ],
+)
+
+cc_library(
+    name = "guard",
+    srcs = ["guard.cc"],
+    hdrs = ["guard.h"],
+    deps = [
+        ":header",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "operator",
+    srcs = ["operator.cc"],
+    hdrs = ["operator.h"],
+    deps = [
+        ":guard",
+        "//api:compile",
+        "//api:executable",
+        "//api:names",
+        "//api:options",
+        "//api:program",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//passes:pipeline",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@nlohmann_json//:json",
+    ],
+)
+
+cc_library(
+    name = "picture",
+    srcs = ["picture.cc"],
+    hdrs = ["picture.h"],
+    deps = [
+        "//api:buffers",
+        "//io:array",
+        "//io:output_file",
+        "//io:plot",
+        "//io:png",
+        "//ir:diagnostic",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "run",
+    srcs = ["run.cc"],
+    hdrs = ["run.h"],
+    deps = [
+        ":arguments",
+        ":header",
+        ":operator",
+        "//api:buffers",
+        "//api:compile",
+        "//api:execution",
+        "//api:explain",
+        "//api:input",
+        "//api:job",
+        "//api:json",
+        "//api:limits",
+        "//api:names",
+        "//api:options",
+        "//api:preflight",
+        "//api:summary",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:target",
+        "//passes:pipeline",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/types:span",
+    ],
+)

@@ -1,0 +1,31 @@
+// The C interface's arguments, checked and put in the library's own types.
+#ifndef LAMINA_API_C_ARGUMENTS_H_
+#define LAMINA_API_C_ARGUMENTS_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "api/c/lamina.h"
+#include "api/options.h"
+#include "io/plot.h"
+#include "runtime/lamina_abi.h"
+
+namespace lamina::api::c {
+
+// `name` is what messages call the array.
+absl::StatusOr<lamina_buffer> ToBuffer(const lamina_array& array,
+                                       std::string_view name);
+
+// `list` is null, or holds "KEY=VALUE" strings and then null.
+absl::StatusOr<Options> ToOptions(const char* const* list);
+absl::StatusOr<io::PlotOptions> ToPlotOptions(const char* const* list,
+                                              int rank);
+
+absl::Status Set(std::string_view key, absl::Span<const double> values,
+                 Settings& settings);
+
+}  // namespace lamina::api::c
+
+#endif  // LAMINA_API_C_ARGUMENTS_H_

@@ -1,0 +1,1 @@
+{ global: lamina_*; local: *; };

@@ -1,0 +1,156 @@
+#include "api/c/lamina.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "api/c/arguments.h"
+#include "api/c/guard.h"
+#include "api/c/operator.h"
+#include "api/c/picture.h"
+#include "api/c/run.h"
+#include "api/execution.h"
+#include "api/input.h"
+#include "api/version.h"
+#include "ir/status_macros.h"
+#include "runtime/lamina_abi.h"
+
+namespace api = lamina::api;
+
+// NOLINTBEGIN(readability-identifier-naming): these are C names.
+struct lamina_operator {
+  std::shared_ptr<const api::c::Operator> shared;
+};
+
+struct lamina_run {
+  api::c::Run run;
+  std::string report = {};
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+lamina_error* Guard(lamina_run* run,
+                    std::initializer_list<const void*> pointers,
+                    absl::FunctionRef<absl::Status()> body) {
+  if (run == nullptr) return api::c::Guard({run}, {}, body);
+  return api::c::Guard(pointers, run->run.op().source(), body);
+}
+
+}  // namespace
+
+const char* lamina_version() { return api::kVersion; }
+
+lamina_error* lamina_compile(const char* text, size_t length, const char* file,
+                             const char* const* options, lamina_operator** op) {
+  api::c::Source source;
+  if (text != nullptr && file != nullptr) source = {file, {text, length}};
+  if (op != nullptr) *op = nullptr;
+  return api::c::Guard({text, file, op}, source, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(const auto parsed, api::c::ToOptions(options));
+    LAMINA_ASSIGN_OR_RETURN(auto shared,
+                            api::c::Operator::Compile(source, parsed));
+    *op = new lamina_operator{std::move(shared)};
+    return absl::OkStatus();
+  });
+}
+
+const char* lamina_operator_describe(const lamina_operator* op) {
+  return op == nullptr ? nullptr : op->shared->description.c_str();
+}
+
+void lamina_operator_free(lamina_operator* op) { delete op; }
+
+lamina_error* lamina_run_create(const lamina_operator* op, lamina_run** run) {
+  if (run != nullptr) *run = nullptr;
+  return api::c::Guard({op, run}, {}, [&] {
+    *run = new lamina_run{api::c::Run(op->shared)};
+    return absl::OkStatus();
+  });
+}
+
+lamina_error* lamina_run_set(lamina_run* run, const char* key,
+                             const double* values, int32_t count) {
+  return Guard(run, {key, values}, [&] {
+    return run->run.Set(key, absl::MakeSpan(values, std::max(count, 0)));
+  });
+}
+
+lamina_error* lamina_run_value(lamina_run* run, const char* name,
+                               double value) {
+  return Guard(run, {name}, [&] { return run->run.AddValue(name, value); });
+}
+
+lamina_error* lamina_run_input(lamina_run* run, const char* name,
+                               const lamina_array* array) {
+  return Guard(run, {name, array}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                            api::c::ToBuffer(*array, name));
+    return run->run.AddInput(api::Input::FromMemory(name, buffer));
+  });
+}
+
+lamina_error* lamina_run_file(lamina_run* run, const char* name,
+                              const char* path) {
+  return Guard(run, {name, path}, [&] {
+    return run->run.AddInput(api::Input::FromFile(name, path));
+  });
+}
+
+lamina_error* lamina_run_shape(lamina_run* run, const char* name,
+                               lamina_array* array) {
+  return Guard(run, {name, array}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(*array, run->run.Shape(name));
+    return absl::OkStatus();
+  });
+}
+
+lamina_error* lamina_run_output(lamina_run* run, const char* name,
+                                const lamina_array* array) {
+  return Guard(run, {name, array}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                            api::c::ToBuffer(*array, name));
+    return run->run.AddOutput(name, buffer);
+  });
+}
+
+lamina_error* lamina_run_finish(lamina_run* run, lamina_observer observer,
+                                void* context) {
+  const auto observe = [&](const api::Progress& now) {
+    const lamina_progress progress = {.done = now.done,
+                                      .steps = now.steps,
+                                      .seconds = now.seconds,
+                                      .context = context};
+    return observer == nullptr || observer(&progress) != 0;
+  };
+  return Guard(run, {}, [&] { return run->run.Finish(observe); });
+}
+
+lamina_error* lamina_run_report(lamina_run* run, const char* kind,
+                                const char** text) {
+  return Guard(run, {kind, text}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(run->report, run->run.Report(kind));
+    *text = run->report.c_str();
+    return absl::OkStatus();
+  });
+}
+
+void lamina_run_free(lamina_run* run) { delete run; }
+
+lamina_error* lamina_plot(const lamina_array* array, const char* path,
+                          const char* const* options) {
+  return api::c::Guard({array, path}, {}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                            api::c::ToBuffer(*array, "the picture"));
+    LAMINA_ASSIGN_OR_RETURN(const auto parsed,
+                            api::c::ToPlotOptions(options, buffer.rank));
+    return api::c::WritePicture(buffer, parsed, path);
+  });
+}

@@ -1,0 +1,142 @@
+/* Compiles and runs .stencil programs. C99; link with -llamina.
+
+     lamina_compile        once
+     lamina_run_create     for each run
+     lamina_run_set, lamina_run_value, lamina_run_input, lamina_run_file
+     lamina_run_shape, lamina_run_output
+     lamina_run_finish
+     lamina_run_free
+
+   A function that can fail returns an error, or null for success. Any number of
+   threads may share an operator; a run is for one thread at a time. Later
+   versions only add functions, keys, and members at the ends of the structs
+   that the library allocates. */
+#ifndef LAMINA_API_C_LAMINA_H_
+#define LAMINA_API_C_LAMINA_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* NOLINTBEGIN(readability-identifier-naming): these are C names. */
+
+#define LAMINA_ARRAY_MAX_RANK 8
+
+typedef struct lamina_operator lamina_operator;
+typedef struct lamina_run lamina_run;
+
+enum lamina_error_kind {
+  LAMINA_ERROR_INPUT = 1, /* In the program, the options or the values. */
+  LAMINA_ERROR_MEMORY = 2,
+  LAMINA_ERROR_CANCELLED = 3,
+  LAMINA_ERROR_OTHER = 4
+};
+
+typedef struct lamina_error {
+  int32_t kind;        /* A lamina_error_kind. */
+  const char* message; /* The place, the cause and a remedy. */
+} lamina_error;
+
+/* The caller's memory. Element (i, j, ...) is at
+   data[i*stride[0] + j*stride[1] + ...], and a stride may be 0 or negative. */
+typedef struct lamina_array {
+  void* data;
+  int32_t element_bytes; /* 4 for float, 8 for double. */
+  int32_t rank;
+  int64_t shape[LAMINA_ARRAY_MAX_RANK];
+  int64_t stride[LAMINA_ARRAY_MAX_RANK];
+} lamina_array;
+
+typedef struct lamina_progress {
+  int64_t done; /* Steps so far. */
+  int64_t steps;
+  double seconds;
+  void* context; /* As given to lamina_run_finish. */
+} lamina_progress;
+
+/* Returns 0 to cancel the run, on which it must call no function. */
+typedef int (*lamina_observer)(const lamina_progress* progress);
+
+/* Such as "0.1.0". */
+const char* lamina_version(void);
+
+/* Like the other functions that free, it accepts null. */
+void lamina_error_free(lamina_error* error);
+
+/* `file` is what diagnostics call the text. `options` is null, or a list of
+   "KEY=VALUE" that ends with null. The keys are target, arch, emulate, dtype,
+   cire-mode (repeat it for a tuple) and those of `options({...})`. A CUDA
+   program compiles without a GPU, and then can only be explained. */
+lamina_error* lamina_compile(const char* text, size_t length, const char* file,
+                             const char* const* options, lamina_operator** op);
+
+/* A JSON object that lives as long as `op`: the names in its `parameters`,
+   `variables` and `written`, whether it `can_stop`, and its `warnings`. */
+const char* lamina_operator_describe(const lamina_operator* op);
+
+/* Its runs may outlive it. */
+void lamina_operator_free(lamina_operator* op);
+
+/* A run with the defaults of the program's text. */
+lamina_error* lamina_run_create(const lamina_operator* op, lamina_run** run);
+
+/* `key` is shape, spacing, origin, dt, threads, keep_pad, steps (a count, or
+   the two ends of a half-open range) or resample.NAME. */
+lamina_error* lamina_run_set(lamina_run* run, const char* key,
+                             const double* values, int32_t count);
+
+/* Sets a parameter, or fills a variable. A variable's name is like `u`,
+   `u.backward`, `src` or `src.coordinates`. */
+lamina_error* lamina_run_value(lamina_run* run, const char* name, double value);
+
+/* Lends a variable's values until the run has finished. */
+lamina_error* lamina_run_input(lamina_run* run, const char* name,
+                               const lamina_array* array);
+
+/* The same from a .npy or SEG-Y file. */
+lamina_error* lamina_run_file(lamina_run* run, const char* name,
+                              const char* path);
+
+/* The first call of any function below fixes the settings and the inputs. */
+
+/* Describes an array in C order that fits an output, and leaves `data` null.
+   Once the run has filled the output, it has only the rows that a `stop`
+   left. */
+lamina_error* lamina_run_shape(lamina_run* run, const char* name,
+                               lamina_array* array);
+
+/* Lends an array for the run to fill. Frames arrive during the run and the rest
+   at its end, so an input's memory can take the same variable's output. */
+lamina_error* lamina_run_output(lamina_run* run, const char* name,
+                                const lamina_array* array);
+
+/* Allocates the fields, runs the steps, fills the outputs and frees the fields.
+   `observer` may be null. It is called on this thread several times a second,
+   and after the last step. */
+lamina_error* lamina_run_finish(lamina_run* run, lamina_observer observer,
+                                void* context);
+
+/* Gives text that lasts until the run's next report. `kind` is one of:
+     explain, explain.json   what the compiler decided, at this run's sizes
+     warnings.json           a list of diagnostics
+     summary.json            how fast a finished run was
+     limits.json             the same, with the machine's limits measured */
+lamina_error* lamina_run_report(lamina_run* run, const char* kind,
+                                const char** text);
+
+void lamina_run_free(lamina_run* run);
+
+/* Draws an array as a PNG file. `options` is as for lamina_compile, with the
+   keys title, axis, index, transpose, frames, same_units, clip, colors, low and
+   high; and label, origin and spacing, each repeated for every axis. */
+lamina_error* lamina_plot(const lamina_array* array, const char* path,
+                          const char* const* options);
+
+/* NOLINTEND(readability-identifier-naming) */
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LAMINA_API_C_LAMINA_H_ */

@@ -1,0 +1,107 @@
+#include "api/c/operator.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "api/c/guard.h"
+#include "api/compile.h"
+#include "api/executable.h"
+#include "api/names.h"
+#include "api/options.h"
+#include "api/program.h"
+#include "ir/diagnostic.h"
+#include "ir/program.h"
+#include "ir/status_macros.h"
+#include "nlohmann/json.hpp"
+#include "passes/pipeline.h"
+
+namespace lamina::api::c {
+namespace {
+
+using Json = nlohmann::json;
+using Names = std::vector<std::string>;
+
+std::string Print(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Names Render(const std::vector<absl::Status>& warnings, const Source& source) {
+  Names texts;
+  texts.reserve(warnings.size());
+  for (const absl::Status& warning : warnings) {
+    texts.push_back(
+        ir::RenderDiagnostic(warning, source.file, source.text, "warning"));
+  }
+  return texts;
+}
+
+// With their older levels.
+Names Spellings(const std::vector<Variable>& variables,
+                const ir::Program& program) {
+  Names names;
+  for (const Variable& variable : variables) {
+    std::string name = variable.name;
+    for (int level = 0; level < LevelCount(variable, program); ++level) {
+      names.push_back(name);
+      name += program.backward ? ".forward" : ".backward";
+    }
+  }
+  return names;
+}
+
+std::string Describe(const ir::Program& program, const Names& warnings) {
+  Names parameters;
+  parameters.reserve(program.parameters.size());
+  for (const ir::Parameter& parameter : program.parameters) {
+    parameters.push_back(parameter.name);
+  }
+  Names variables = Spellings(DeclaredVariables(program), program);
+  for (const ir::PointSet& points : program.points) {
+    variables.push_back(points.name + ".coordinates");
+  }
+  const auto is_stop = [](const ir::Statement& statement) {
+    return std::holds_alternative<ir::Stop>(statement);
+  };
+  return Print({{"parameters", parameters},
+                {"variables", variables},
+                {"written", Spellings(WrittenVariables(program), program)},
+                {"can_stop", std::ranges::any_of(program.statements, is_stop)},
+                {"warnings", warnings}});
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Operator>> Operator::Compile(
+    const Source& source, const Options& options) {
+  LAMINA_ASSIGN_OR_RETURN(Program program,
+                          Program::Parse(source.text, options));
+  Operator op = {.file = std::string(source.file),
+                 .program = std::move(program)};
+  std::vector<absl::Status> warnings;
+  if (op.program.runs_on_gpu() && !op.program.gpu().ok()) {
+    LAMINA_ASSIGN_OR_RETURN(const auto compilation, api::Compile(op.program));
+    warnings = compilation.warnings;
+  } else {
+    LAMINA_ASSIGN_OR_RETURN(op.executable, Executable::Build(op.program));
+    if (const auto* compilation = op.executable->compilation()) {
+      warnings = compilation->warnings;
+    }
+  }
+  warnings.insert(warnings.begin(), op.program.warnings().begin(),
+                  op.program.warnings().end());
+  op.description = Describe(op.program.placed(), Render(warnings, source));
+  return std::make_shared<const Operator>(std::move(op));
+}
+
+std::string WarningsToJson(const std::vector<absl::Status>& warnings,
+                           const Source& source) {
+  return Print(Render(warnings, source));
+}
+
+}  // namespace lamina::api::c

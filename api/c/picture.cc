@@ -1,0 +1,34 @@
+#include "api/c/picture.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "api/buffers.h"
+#include "io/array.h"
+#include "io/output_file.h"
+#include "io/plot.h"
+#include "io/png.h"
+#include "ir/status_macros.h"
+#include "runtime/lamina_abi.h"
+
+namespace lamina::api::c {
+
+absl::Status WritePicture(const lamina_buffer& buffer,
+                          const io::PlotOptions& options,
+                          std::string_view path) {
+  const io::PlotSource source = {
+      .shape = {buffer.extent, buffer.extent + buffer.rank},
+      .read = [&](const io::Box& box, double* data, io::Indices strides) {
+        lamina_buffer to = DenseBuffer(data, sizeof(double), box.shape);
+        std::ranges::copy(strides, to.stride);
+        CopyValues(Part(buffer, box), to);
+        return absl::OkStatus();
+      }};
+  LAMINA_ASSIGN_OR_RETURN(const io::Plot plot, io::RenderPlot(source, options));
+  LAMINA_ASSIGN_OR_RETURN(io::OutputFile file, io::OutputFile::Open(path));
+  LAMINA_RETURN_IF_ERROR(io::WritePng(file, plot.image));
+  return file.Commit();
+}
+
+}  // namespace lamina::api::c

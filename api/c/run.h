@@ -1,0 +1,80 @@
+// A run that is described one call at a time.
+#ifndef LAMINA_API_C_RUN_H_
+#define LAMINA_API_C_RUN_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "api/c/lamina.h"
+#include "api/c/operator.h"
+#include "api/execution.h"
+#include "api/input.h"
+#include "api/job.h"
+#include "api/names.h"
+#include "api/options.h"
+#include "api/summary.h"
+#include "ir/program.h"
+#include "runtime/lamina_abi.h"
+
+namespace lamina::api::c {
+
+// lamina.h describes its methods.
+class Run {
+ public:
+  explicit Run(std::shared_ptr<const Operator> op) : op_(std::move(op)) {}
+
+  const Operator& op() const { return *op_; }
+
+  absl::Status Set(std::string_view key, absl::Span<const double> values);
+  absl::Status AddValue(const std::string& name, double value);
+  absl::Status AddInput(absl::StatusOr<Input> input);
+
+  absl::StatusOr<lamina_array> Shape(std::string_view name);
+  absl::Status AddOutput(std::string_view name, const lamina_buffer& buffer);
+  absl::Status Finish(const Execution::Observer& observer);
+  absl::StatusOr<std::string> Report(std::string_view kind);
+
+ private:
+  struct Output {
+    Variable variable;
+    lamina_buffer buffer;
+    std::vector<int64_t> filled;  // The shape of the part that gets values.
+  };
+  // One value for a whole variable, which waits to learn its shape.
+  struct Fill {
+    std::string name;
+    Variable variable;
+    double value;
+  };
+
+  const ir::Program& placed() const { return op_->program.placed(); }
+  absl::Status CheckUnbound() const;
+  absl::Status CheckUnstarted() const;
+  absl::Status Bind();
+  absl::Status Check();
+  absl::StatusOr<std::string> Explain(bool json);
+
+  std::shared_ptr<const Operator> op_;
+  Settings settings_;
+  std::vector<Input> inputs_;
+  std::vector<Fill> fills_;
+  std::vector<Output> outputs_;
+
+  // These appear in this order.
+  std::optional<Job> job_;
+  std::optional<std::vector<absl::Status>> warnings_;
+  bool started_ = false;
+  std::optional<Summary> summary_;
+};
+
+}  // namespace lamina::api::c
+
+#endif  // LAMINA_API_C_RUN_H_

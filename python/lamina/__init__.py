@@ -1,0 +1,15 @@
+"""Compiles finite-difference equations to fast CPU and CUDA code.
+
+op = lamina.compile("wave.stencil")
+result = op.run(steps=500, m=m, src=wavelet, src_coordinates=where)
+lamina.plot(result["rec"], "gather.png")
+"""
+
+from lamina._errors import InputError, ProgramWarning
+from lamina._library import version as _version
+from lamina._operator import Operator, compile
+from lamina._plot import plot
+from lamina._result import Result
+
+__all__ = ["InputError", "Operator", "ProgramWarning", "Result", "compile", "plot"]
+__version__ = _version()

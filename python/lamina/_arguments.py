@@ -1,0 +1,64 @@
+"""Checks Python's values, and puts them in the forms that the library takes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lamina._library import MAX_RANK, Array
+
+_NATIVE = (np.dtype(np.float32), np.dtype(np.float64))
+
+
+def real_array(argument: str, value: object) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"'{argument}' is not an array: {error}") from None
+    if array.dtype.kind not in "biuf":
+        found = array.dtype if isinstance(value, np.ndarray) else type(value).__name__
+        raise TypeError(f"'{argument}' must hold real numbers, not {found}")
+    if array.ndim > MAX_RANK:
+        raise ValueError(f"'{argument}' has {array.ndim} axes, but at most {MAX_RANK} are allowed")
+    if type(value) is not np.ndarray and np.ma.is_masked(value):
+        raise ValueError(f"'{argument}' has masked values")
+    return array
+
+
+def numbers(argument: str, value: object) -> list[float]:
+    """One number, or a sequence of them."""
+    if isinstance(value, int | float) and abs(value) < 1e300:
+        return [value]
+    array = real_array(argument, value)
+    if array.ndim > 1 or array.size == 0:
+        raise ValueError(f"'{argument}' must be a number or a list of numbers, not {value!r}")
+    return array.ravel().tolist()
+
+
+def can_lend(array: NDArray[Any]) -> bool:
+    return array.dtype in _NATIVE and array.flags.aligned
+
+
+def lendable(array: NDArray[Any]) -> NDArray[Any]:
+    """`array` itself if the library can read it, and otherwise a copy that it can."""
+    if can_lend(array):
+        return array
+    with np.errstate(over="ignore"):  # The library names the value that did not fit.
+        return array.astype(np.float32 if np.can_cast(array.dtype, np.float32) else np.float64)
+
+
+def describe(array: NDArray[Any]) -> Array:
+    """It does not keep `array` alive."""
+    size = array.itemsize
+    strides = tuple([stride // size for stride in array.strides])
+    return Array(array.ctypes.data, size, array.ndim, array.shape, strides)
+
+
+def check_destination(name: str, array: object) -> None:
+    if not isinstance(array, np.ndarray) or array.dtype.kind != "f":
+        found = array.dtype if isinstance(array, np.ndarray) else type(array).__name__
+        raise TypeError(f"out['{name}'] must be a NumPy array of floats, not {found}")
+    if not array.flags.writeable:
+        raise ValueError(f"out['{name}'] is read-only")
+    if array.ndim > MAX_RANK:
+        raise ValueError(f"out['{name}'] has {array.ndim} axes, which no output has")

@@ -1,0 +1,259 @@
+"""A compiled program."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, SupportsFloat, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from lamina import _arguments, _errors, _library
+from lamina._library import library
+from lamina._names import Names
+from lamina._progress import Observer, Progress
+from lamina._result import Result
+from lamina._run import Run
+
+Input = ArrayLike | os.PathLike[str]
+
+
+def _mapping(argument: str, value: object) -> Mapping[Any, Any]:
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping):
+        raise TypeError(f"'{argument}' must be a dict, not {type(value).__name__}")
+    return value
+
+
+def _warn(diagnostics: Iterable[str], stacklevel: int) -> None:
+    for text in diagnostics:
+        warnings.warn(text.removeprefix("warning: "), _errors.ProgramWarning, stacklevel + 1)
+
+
+class Operator:
+    """A compiled program, from `compile`. Threads can share one, and it can be pickled."""
+
+    def __init__(self, text: str, file: str, options: Sequence[tuple[str, object]]) -> None:
+        self._text = text
+        self._file = file
+        self._options = options
+        self._handle = _library.OperatorHandle()
+        source = text.encode(errors="surrogateescape")
+        name, listed = _library.encode("program", file), _library.option_list(options)
+        _library.check(library.lamina_compile(source, len(source), name, listed, self._handle))
+        description = json.loads(library.lamina_operator_describe(self._handle))
+        self._names = Names(description)
+        self._can_stop = description["can_stop"]
+        _warn([_errors.reword(text, {}) for text in description["warnings"]], stacklevel=3)
+
+    @property
+    def text(self) -> str:
+        """The program's source."""
+        return self._text
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self._names.parameters
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """Every name that can be an input or an output, such as `u.backward`."""
+        return self._names.variables
+
+    def run(
+        self,
+        /,
+        *,
+        steps: SupportsIndex | range | None = None,
+        dt: SupportsFloat | None = None,
+        shape: ArrayLike | None = None,
+        spacing: ArrayLike | None = None,
+        origin: ArrayLike | None = None,
+        threads: SupportsIndex | None = None,
+        keep_pad: bool | None = None,
+        resample: Mapping[str, float] | None = None,
+        progress: bool | Observer | None = None,
+        outputs: str | Iterable[str] | None = None,
+        out: Mapping[str, NDArray[Any]] | None = None,
+        inputs: Mapping[str, Input] | None = None,
+        **more: Input,
+    ) -> Result:
+        """Runs the program. Whatever is left out keeps the value in its text.
+
+        Args:
+          steps: How many to run, or a range of them.
+          dt: The time step.
+          shape: The grid's. By default the inputs decide it.
+          spacing: One number, or one for each axis.
+          origin: Likewise.
+          threads: CPU threads. The default is OMP_NUM_THREADS, or every core.
+          keep_pad: Whether output fields include the grid's padding.
+          resample: For point sets, the interval between their rows if it is not `dt`.
+          progress: Whether to draw a bar, or a function of the steps done and the steps in
+            all. By default there is a bar in a terminal or a notebook.
+          outputs: The names to return. The default is all that the program writes.
+          out: Arrays to fill in place, by name. They are returned too.
+          inputs: By name, an array, the path of a .npy or SEG-Y file, or a number, which
+            sets a parameter or fills a variable.
+          **more: More inputs, with `src_coordinates` for `src.coordinates`.
+
+        Raises:
+          ValueError: A name, a shape or a value is wrong, or a field stops being finite.
+          TypeError: An argument has the wrong type.
+        """
+        bar = Progress(progress)
+        arrays = self._destinations(outputs, out)
+        run = self._bind(
+            steps=steps,
+            dt=dt,
+            shape=shape,
+            spacing=spacing,
+            origin=origin,
+            threads=threads,
+            keep_pad=keep_pad,
+            resample=resample,
+            inputs=inputs,
+            **more,
+        )
+        _warn(run.warnings(), stacklevel=2)
+        results = {}
+        for name, array in arrays.items():
+            results[name] = np.empty(*run.layout(name)) if array is None else array
+            run.collect(name, results[name])
+        run.finish(bar)
+        if self._can_stop:
+            for name, array in results.items():
+                if (rows := run.layout(name)[0][0]) < len(array):
+                    results[name] = array[:rows]
+        return Result(results, run.report)
+
+    def explain(self, /, *, json: bool = False, **arguments: Any) -> Any:
+        """What the compiler decided: as text, or with `json` as a dict.
+
+        `arguments` are the settings and inputs of `run`, and decide the sizes shown.
+        """
+        return self._bind(**arguments).report("explain.json" if json else "explain")
+
+    def _destinations(
+        self, outputs: str | Iterable[str] | None, out: object
+    ) -> dict[str, NDArray[Any] | None]:
+        if outputs is None:
+            outputs = self._names.written
+        elif isinstance(outputs, str):
+            outputs = [outputs]
+        elif not isinstance(outputs, Iterable):
+            raise TypeError(f"'outputs' must be a list of names, not {outputs!r}")
+        arrays = dict.fromkeys([self._names.output("outputs", name) for name in outputs])
+        for name, array in _mapping("out", out).items():
+            _arguments.check_destination(self._names.output("out", name), array)
+            arrays[name] = array
+        return arrays
+
+    def _bind(
+        self,
+        /,
+        *,
+        steps: object = None,
+        resample: object = None,
+        inputs: object = None,
+        **more: Any,
+    ) -> Run:
+        keys = ("dt", "shape", "spacing", "origin", "threads", "keep_pad")
+        settings = {key: more.pop(key, None) for key in keys}
+        if isinstance(steps, range) and steps.step != 1:
+            raise ValueError(f"'steps' must ascend by 1, even in a backward program: {steps}")
+        settings["steps"] = (steps.start, steps.stop) if isinstance(steps, range) else steps
+        for name, interval in _mapping("resample", resample).items():
+            settings[f"resample.{self._names.output('resample', name)}"] = interval
+
+        values: dict[str, object] = {}
+        keywords: dict[str, str] = {}
+        for keyword, value in [*_mapping("inputs", inputs).items(), *more.items()]:
+            name = self._names.input(keyword)
+            if name in values:
+                raise TypeError(f"'{keyword}' is given twice, the first time as '{keywords[name]}'")
+            values[name], keywords[name] = value, keyword
+
+        run = Run(self._handle, keywords)
+        for key, value in settings.items():
+            if value is not None:
+                run.set(key, value)
+        for name, value in values.items():
+            run.give(name, value, is_parameter=name in self._names.parameters)
+        return run
+
+    def __repr__(self) -> str:
+        return f"<lamina.Operator from {self._file}, writing {', '.join(self._names.written)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Operator, (self._text, self._file, self._options)
+
+
+def _read(program: object) -> tuple[str, str]:
+    """The text, and what diagnostics call it."""
+    if not isinstance(program, str | os.PathLike):
+        raise TypeError(f"'program' must be text or a path, not {type(program).__name__}")
+    if isinstance(program, str):
+        is_path = "\n" not in program and (program.endswith(".stencil") or os.path.isfile(program))
+        if not is_path:
+            return program, "<program>"
+    path = os.fsdecode(program)
+    return Path(path).read_text(encoding="utf-8", errors="surrogateescape"), path
+
+
+def _modes(mode: object) -> list[tuple[str, object]]:
+    modes = [mode] if isinstance(mode, str) else mode
+    if not isinstance(modes, tuple | list) or not all(isinstance(item, str) for item in modes):
+        raise TypeError(f"'cire_mode' must be a string or a tuple of strings, not {mode!r}")
+    if not modes:
+        raise ValueError("'cire_mode' is empty: give one mode, or one for each cluster")
+    return [("cire-mode", item) for item in modes]
+
+
+def _dtype_name(dtype: DTypeLike) -> str:
+    try:
+        return np.dtype(dtype).name
+    except TypeError:
+        raise TypeError(f"'dtype' must be float32 or float64, not {dtype!r}") from None
+
+
+def compile(
+    program: str | os.PathLike[str],
+    target: str = "cpu",
+    *,
+    cire_mode: str | Sequence[str] | None = None,
+    dtype: DTypeLike | None = None,
+    options: Mapping[str, object] | None = None,
+    emulate: bool = False,
+    arch: str | None = None,
+) -> Operator:
+    """Compiles a program, or finds it in the cache of compiled code.
+
+    Args:
+      program: Its text, or the path of a .stencil file.
+      target: "cpu", "cuda", or "reference" for the interpreter.
+      cire_mode: Replaces the program's. A tuple has one for each cluster.
+      dtype: Replaces the program's, with float32 or float64.
+      options: Keys of `options({...})`.
+      emulate: Runs the CUDA text on the host, slowly, to check it.
+      arch: The GPU to compile for, such as "sm_90".
+
+    Raises:
+      ValueError: The program or an option is wrong. The message says where and why.
+      TypeError: An argument has the wrong type.
+    """
+    keys = dict(_mapping("options", options))
+    modes = keys.pop("cire-mode", None)
+    modes = modes if cire_mode is None else cire_mode
+    listed = [
+        ("target", target),
+        ("arch", arch),
+        ("emulate", bool(emulate)),
+        ("dtype", None if dtype is None else _dtype_name(dtype)),
+        *([] if modes is None else _modes(modes)),
+        *keys.items(),
+    ]
+    return Operator(*_read(program), listed)

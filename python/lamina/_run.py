@@ -1,0 +1,109 @@
+"""One lamina_run, with the arrays that it borrows."""
+
+import json
+import os
+from collections.abc import Generator, Mapping
+from ctypes import c_char_p, c_double
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lamina import _arguments, _errors, _library
+from lamina._library import check, encode, library
+from lamina._progress import Progress
+
+
+def _watch(progress: Progress, raised: list[BaseException]) -> Generator[int, Any, None]:
+    """A lamina_observer that cancels the run on any exception, and keeps it in `raised`.
+
+    Python handles a waiting Ctrl-C as soon as it has control. A function would raise that
+    before reaching its `try`, and ctypes would swallow it; a generator resumes inside one.
+    """
+    try:
+        while True:
+            now = (yield 1).contents
+            progress.update(now.done, now.steps, now.seconds)
+    except GeneratorExit:
+        return
+    except BaseException as error:
+        raised.append(error)
+    while True:
+        yield 0
+
+
+class Run:
+    def __init__(self, operator: _library.OperatorHandle, keywords: Mapping[str, str]) -> None:
+        """`keywords` has the caller's spellings, for messages."""
+        self._handle = _library.RunHandle()
+        self._keywords = keywords
+        self._borrowed: list[NDArray[Any]] = []
+        # The caller's arrays that the library cannot write, and their stand-ins.
+        self._staged: list[tuple[NDArray[Any], NDArray[Any]]] = []
+        check(library.lamina_run_create(operator, self._handle))
+
+    def _call(self, function: Any, *arguments: object) -> None:
+        check(function(self._handle, *arguments), self._keywords)
+
+    def set(self, key: str, value: object) -> None:
+        numbers = _arguments.numbers(key, value)
+        values = (c_double * len(numbers))(*numbers)
+        self._call(library.lamina_run_set, encode(key, key), values, len(numbers))
+
+    def give(self, name: str, value: object, *, is_parameter: bool) -> None:
+        keyword = self._keywords.get(name, name)
+        if isinstance(value, float):
+            self._call(library.lamina_run_value, name.encode(), value)
+        elif isinstance(value, str | os.PathLike) and not is_parameter:
+            path = encode(keyword, os.fsdecode(value))
+            self._call(library.lamina_run_file, name.encode(), path)
+        elif (array := _arguments.real_array(keyword, value)).ndim == 0:
+            self._call(library.lamina_run_value, name.encode(), float(array))
+        elif is_parameter:
+            raise TypeError(f"'{keyword}' is a parameter, so it takes a number, not an array")
+        else:
+            self._lend(library.lamina_run_input, name, _arguments.lendable(array))
+
+    def _lend(self, function: Any, name: str, array: NDArray[Any]) -> None:
+        self._borrowed.append(array)
+        self._call(function, name.encode(), _arguments.describe(array))
+
+    def layout(self, name: str) -> tuple[list[int], type[np.floating]]:
+        """An output's shape and type."""
+        array = _library.Array()
+        self._call(library.lamina_run_shape, name.encode(), array)
+        return array.shape[: array.rank], np.float32 if array.element_bytes == 4 else np.float64
+
+    def collect(self, name: str, array: NDArray[Any]) -> None:
+        if not _arguments.can_lend(array):
+            self._staged.append((array, _arguments.lendable(array)))
+            array = self._staged[-1][1]
+        self._lend(library.lamina_run_output, name, array)
+
+    def finish(self, progress: Progress) -> None:
+        raised: list[BaseException] = []
+        watcher = _watch(progress, raised)
+        next(watcher)
+        try:
+            self._call(library.lamina_run_finish, _library.Observer(watcher.send), None)
+        except RuntimeError:
+            if not raised:
+                raise
+        finally:
+            watcher.close()
+            progress.erase()
+        if raised:
+            raise raised.pop()
+        for array, stand_in in self._staged:
+            array[...] = stand_in
+        self._borrowed.clear()
+        self._staged.clear()
+
+    def report(self, kind: str) -> Any:
+        text = c_char_p()
+        self._call(library.lamina_run_report, kind.encode(), text)
+        decoded = (text.value or b"").decode(errors="replace")
+        return json.loads(decoded) if kind.endswith(".json") else decoded
+
+    def warnings(self) -> list[str]:
+        return [_errors.reword(text, self._keywords) for text in self.report("warnings.json")]
