@@ -1,0 +1,24 @@
+load("//tools:python_test.bzl", "python_test")
+
+SUPPORT = [
+    "command.py",
+    "conftest.py",
+    "random_workflow.py",
+]
+
+exports_files(
+    SUPPORT,
+    visibility = ["//tests:__subpackages__"],
+)
+
+[
+    python_test(
+        name = test.removesuffix(".py"),
+        size = "medium",
+        srcs = [test] + SUPPORT,
+        data = ["//driver"],
+        env = {"LAMINA": "$(rootpath //driver)"},
+        imports = ["."],
+    )
+    for test in glob(["*_test.py"])
+]
