@@ -22,6 +22,16 @@ std::string Bytes(int64_t bytes) {
   return runtime::FormatBytes(static_cast<double>(bytes));
 }
 
+std::string ReadCpuName() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with("model name")) continue;
+    return std::string(absl::StripAsciiWhitespace(
+        std::string_view{line}.substr(line.find(':') + 1)));
+  }
+  return "an unnamed processor";
+}
+
 }  // namespace
 
 absl::StatusOr<Device> Measure(const runtime::Gpu& gpu) {
@@ -37,13 +47,8 @@ absl::StatusOr<Device> Measure(const runtime::Gpu& gpu) {
 }
 
 std::string CpuName() {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with("model name")) continue;
-    return std::string(absl::StripAsciiWhitespace(
-        std::string_view{line}.substr(line.find(':') + 1)));
-  }
-  return "an unnamed processor";
+  static const std::string& name = *new std::string(ReadCpuName());
+  return name;
 }
 
 absl::StatusOr<Devices> ProbeDevices() {

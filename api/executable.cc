@@ -13,9 +13,11 @@
 #include "api/program.h"
 #include "api/stopwatch.h"
 #include "codegen/codegen.h"
+#include "ir/module.h"
 #include "ir/print.h"
 #include "ir/status_macros.h"
 #include "passes/pipeline.h"
+#include "passes/schedule/traffic.h"
 #include "runtime/communicator.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/load.h"
@@ -57,6 +59,7 @@ struct Executable::State {
   std::optional<passes::Compilation> compilation = {};
   std::optional<runtime::LoadedProgram> loaded = {};
   std::vector<std::string> symbols = {};
+  std::vector<passes::Traffic> traffic = {};
   double seconds = 0;
 };
 
@@ -71,6 +74,9 @@ absl::StatusOr<Executable> Executable::Build(const Program& program) {
     codegen::Source source = codegen::Generate(state->compilation->module);
     LAMINA_ASSIGN_OR_RETURN(state->loaded, Load(source, program));
     state->symbols = std::move(source.kernels);
+    const ir::Module& module = state->compilation->module;
+    for (const ir::Function& function : module.functions)
+      state->traffic.push_back(passes::PredictTraffic(function, module));
   }
   state->seconds = program.parse_seconds() + stopwatch.Seconds();
   return Executable(std::move(state));
@@ -90,6 +96,10 @@ bool Executable::from_cache() const {
 
 const std::string& Executable::Symbol(int function) const {
   return state_->symbols[function];
+}
+
+const passes::Traffic& Executable::Traffic(int function) const {
+  return state_->traffic[function];
 }
 
 absl::StatusOr<std::unique_ptr<runtime::Simulation>> Executable::Allocate(

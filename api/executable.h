@@ -14,6 +14,7 @@
 
 namespace lamina::passes {
 struct Compilation;
+struct Traffic;
 }  // namespace lamina::passes
 
 namespace lamina::api {
@@ -33,6 +34,8 @@ class Executable {
   bool from_cache() const;
   // What KernelTimes calls one of the module's functions.
   const std::string& Symbol(int function) const;
+  // Its predicted traffic, which is too slow to work out for every run.
+  const passes::Traffic& Traffic(int function) const;
 
   // A simulation whose storage is all zero.
   absl::StatusOr<std::unique_ptr<runtime::Simulation>> Allocate(

@@ -21,7 +21,7 @@
 #include "api/names.h"
 #include "api/options.h"
 #include "api/program.h"
-#include "frontend/frontend.h"
+#include "frontend/defaults.h"
 #include "io/resample.h"
 #include "ir/analysis/check_bindings.h"
 #include "ir/analysis/evaluate.h"
@@ -100,10 +100,6 @@ absl::Status ApplySettings(const Settings& settings, const ir::Program& program,
   bindings.dt = settings.dt.value_or(bindings.dt);
   bindings.steps = settings.steps.value_or(bindings.steps);
   bindings.first_step = settings.first_step;
-  for (const auto& [name, value] : settings.parameters) {
-    LAMINA_ASSIGN_OR_RETURN(const int index, FindParameter(name, program));
-    bindings.parameters[index] = value;
-  }
   return absl::OkStatus();
 }
 
@@ -126,26 +122,38 @@ void TakeArraySizes(const ir::Program& program, const Job& job,
   }
 }
 
+bool IsReplaced(const frontend::Default& value, const Settings& settings) {
+  using Of = frontend::Default::Of;
+  return (value.of == Of::kShape && !settings.shape.empty()) ||
+         (value.of == Of::kSpacing && !settings.spacing.empty()) ||
+         (value.of == Of::kOrigin && !settings.origin.empty()) ||
+         (value.of == Of::kDt && settings.dt) ||
+         (value.of == Of::kSteps && settings.steps);
+}
+
 // Works the text's defaults out again, from what the settings and inputs give.
 absl::Status FollowOverrides(const Program& program, const Settings& settings,
                              Job& job) {
   const ir::Program& placed = program.placed();
-  frontend::Overrides given = {.dt = settings.dt, .steps = settings.steps};
-  if (!settings.spacing.empty()) given.spacing = job.bindings.spacing;
-  for (const auto& [name, value] : settings.parameters)
-    given.parameters[name] = value;
-  TakeArraySizes(placed, job, given.parameters);
-  if (given.parameters.empty() && !given.spacing && !given.dt)
-    return absl::OkStatus();
-  const absl::StatusOr<ir::Program> again =
-      frontend::Parse(program.text(), given);
-  if (!again.ok()) {
+  std::map<std::string, double> given;
+  for (const auto& [name, value] : settings.parameters) given[name] = value;
+  TakeArraySizes(placed, job, given);
+  for (const auto& [name, value] : given) {
+    LAMINA_ASSIGN_OR_RETURN(const int index, FindParameter(name, placed));
+    job.bindings.parameters[index] = value;
+  }
+  for (const frontend::Default& value : program.defaults()) {
+    if (value.of == frontend::Default::Of::kParameter
+            ? given.contains(placed.parameters[value.index].name)
+            : IsReplaced(value, settings))
+      continue;
+    const absl::Status status = value.Apply(placed, job.bindings);
+    if (status.ok()) continue;
     // A setting that is wrong in itself gets the plainer message.
     LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
-    return again.status();
+    return status;
   }
-  job.bindings = ir::DefaultBindings(*again);
-  return ApplySettings(settings, placed, job.bindings);
+  return absl::OkStatus();
 }
 
 }  // namespace

@@ -19,6 +19,7 @@
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
 #include "runtime/communicator.h"
+#include "runtime/compiled_simulation.h"
 #include "runtime/device.h"
 #include "runtime/host/machine.h"
 #include "runtime/interpreter/interpreter.h"
@@ -50,11 +51,12 @@ double LeastBytes(const Program& program, const Job& job) {
 }
 
 absl::Status CheckMemory(const Program& program, const Job& job) {
+  const double needed = LeastBytes(program, job);
+  if (needed <= runtime::kNegligibleBytes) return absl::OkStatus();
   int64_t available = runtime::AvailableMemoryBytes();
   if (program.runs_on_gpu()) {
     LAMINA_ASSIGN_OR_RETURN(available, (*program.gpu())->FreeBytes());
   }
-  const double needed = LeastBytes(program, job);
   if (needed <= static_cast<double>(available)) return absl::OkStatus();
   return ir::UserError(
       {},

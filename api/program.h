@@ -20,6 +20,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "api/options.h"
+#include "frontend/defaults.h"
 #include "ir/program.h"
 #include "ir/target.h"
 #include "runtime/cuda/gpu.h"
@@ -34,6 +35,7 @@ class Program {
 
   // With the options applied.
   const ir::Program& placed() const { return placed_; }
+  const std::vector<frontend::Default>& defaults() const { return defaults_; }
   const std::string& text() const { return text_; }
   const Options& options() const { return options_; }
   const ir::Target& target() const { return target_; }
@@ -55,6 +57,7 @@ class Program {
 
   std::string text_;
   ir::Program placed_;
+  std::vector<frontend::Default> defaults_;
   Options options_;
   ir::Target target_;
   absl::StatusOr<std::shared_ptr<const runtime::Gpu>> gpu_;

@@ -107,8 +107,8 @@ double Sizes::Points(const ir::Stage& stage) const {
   return points;
 }
 
-passes::Traffic Sizes::Traffic(const ir::Function& function) const {
-  passes::Traffic traffic = passes::PredictTraffic(function, module_);
+passes::Traffic Sizes::Traffic(const ir::Function& function,
+                               passes::Traffic traffic) const {
   const ir::Stage& stage = function.kernel.stage;
   const double points = Points(stage);
   if (stage.kind != ir::Stage::Kind::kNest || points == 0) return traffic;

@@ -28,7 +28,12 @@ class Sizes {
   double Points(const ir::Stage& stage) const;
 
   // passes::PredictTraffic, which now knows how large a nest's arrays are.
-  passes::Traffic Traffic(const ir::Function& function) const;
+  passes::Traffic Traffic(const ir::Function& function) const {
+    return Traffic(function, passes::PredictTraffic(function, module_));
+  }
+  // The same, from a prediction that was made earlier.
+  passes::Traffic Traffic(const ir::Function& function,
+                          passes::Traffic traffic) const;
 
  private:
   double Of(const ir::Atom& atom) const;

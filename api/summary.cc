@@ -62,7 +62,8 @@ void AddKernels(const Executable& executable, const Job& job,
   for (int i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
     if (function.phase != ir::Function::Phase::kStep) continue;
-    const passes::Traffic traffic = sizes.Traffic(function);
+    const passes::Traffic traffic =
+        sizes.Traffic(function, executable.Traffic(i));
     const auto timed = std::ranges::find(timing.kernels, executable.Symbol(i),
                                          &runtime::KernelTime::name);
     const runtime::KernelTime time =

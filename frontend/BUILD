@@ -21,8 +21,8 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        ":defaults",
         ":messages",
-        ":overrides",
         ":place",
         ":resolve",
         ":syntax",
@@ -122,8 +122,8 @@ cc_library(
         "values.h",
     ],
     deps = [
+        ":defaults",
         ":messages",
-        ":overrides",
         ":place",
         ":syntax",
         "//ir:diagnostic",
@@ -142,7 +142,19 @@ cc_library(
 )
 
 cc_library(
-    name = "overrides",
-    hdrs = ["overrides.h"],
-    deps = ["//ir:expr"],
+    name = "defaults",
+    srcs = ["defaults.cc"],
+    hdrs = ["defaults.h"],
+    visibility = ["//api:__pkg__"],
+    deps = [
+        ":messages",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:location",
+        "//ir:program",
+        "//ir/analysis:evaluate",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
 )

@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "frontend/arguments.h"
+#include "frontend/defaults.h"
 #include "frontend/limits.h"
 #include "frontend/lower.h"
 #include "frontend/resolve.h"
@@ -59,6 +58,16 @@ absl::StatusOr<std::vector<const Syntax*>> PerAxis(const Syntax* node,
   if (node->kind != Kind::kSequence) return std::vector(axes, node);
   if (node->children.size() != axes) return WrongCount(*node, what, axes);
   return node->children;
+}
+
+// Keeps a default that has been read, for runs that change what it depends on.
+absl::Status Keep(const Syntax* node, Default::Of of, int index, Scope& scope) {
+  if (node == nullptr) return absl::OkStatus();
+  Default kept = {.of = of, .index = index, .where = node->where};
+  LAMINA_ASSIGN_OR_RETURN(kept.value,
+                          Expression(*node, kUsesSettings, kept.what(), scope));
+  if (!kept.value.IsConstant()) scope.defaults().push_back(kept);
+  return absl::OkStatus();
 }
 
 absl::Status ReadPadding(const Syntax& node, Scope& scope, ir::Grid& grid) {
@@ -187,15 +196,20 @@ absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope) {
     LAMINA_ASSIGN_OR_RETURN(grid.shape[axis],
                             Whole(*shape[axis], kUsesParameter,
                                   "the size of an axis", 1, kMaxWhole, scope));
+    LAMINA_RETURN_IF_ERROR(Keep(shape[axis], Default::Of::kShape, axis, scope));
     if (!spacing.empty()) {
       LAMINA_ASSIGN_OR_RETURN(
           grid.spacing[axis],
           Positive(*spacing[axis], kUsesParameter, "the spacing", scope));
+      LAMINA_RETURN_IF_ERROR(
+          Keep(spacing[axis], Default::Of::kSpacing, axis, scope));
     }
     if (!origin.empty()) {
       LAMINA_ASSIGN_OR_RETURN(
           grid.origin[axis],
           Number(*origin[axis], kUsesParameter, "the origin", scope));
+      LAMINA_RETURN_IF_ERROR(
+          Keep(origin[axis], Default::Of::kOrigin, axis, scope));
     }
   }
   if (const Syntax* order = arguments["space_order"]) {
@@ -207,7 +221,6 @@ absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope) {
   }
   if (const Syntax* pad = arguments["pad"])
     LAMINA_RETURN_IF_ERROR(ReadPadding(*pad, scope, grid));
-  grid.spacing = scope.overrides().spacing.value_or(grid.spacing);
   scope.program().grid = grid;
   return absl::OkStatus();
 }
@@ -233,15 +246,13 @@ absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope) {
     LAMINA_ASSIGN_OR_RETURN(
         program.dt, Positive(*dt, kUsesParameter | kUsesSpacing, "dt", scope));
   }
-  program.dt = scope.overrides().dt.value_or(program.dt);
-  if (scope.overrides().steps) {
-    program.steps = *scope.overrides().steps;
-  } else if (const Syntax* steps = arguments["steps"]) {
+  if (const Syntax* steps = arguments["steps"]) {
     LAMINA_ASSIGN_OR_RETURN(program.steps, Whole(*steps, kUsesSettings, "steps",
                                                  0, kMaxWhole, scope));
   }
   program.has_time = true;
-  return absl::OkStatus();
+  LAMINA_RETURN_IF_ERROR(Keep(arguments["dt"], Default::Of::kDt, 0, scope));
+  return Keep(arguments["steps"], Default::Of::kSteps, 0, scope);
 }
 
 absl::Status LowerParam(const SyntaxStatement& statement, Scope& scope) {
@@ -253,12 +264,12 @@ absl::Status LowerParam(const SyntaxStatement& statement, Scope& scope) {
       parameter.value,
       Number(*statement.value, allowed, "a parameter's default", scope));
   std::vector<ir::Parameter>& parameters = scope.program().parameters;
-  const size_t first = parameters.size();
+  const int first = static_cast<int>(parameters.size());
   LAMINA_RETURN_IF_ERROR(DeclareAll(statement, Meaning::Kind::kParameter,
                                     parameter, parameters, scope));
-  const std::map<std::string, double>& given = scope.overrides().parameters;
-  for (ir::Parameter& added : std::span(parameters).subspan(first)) {
-    if (given.contains(added.name)) added.value = given.at(added.name);
+  for (int i = first; i < parameters.size(); ++i) {
+    LAMINA_RETURN_IF_ERROR(
+        Keep(statement.value, Default::Of::kParameter, i, scope));
   }
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -76,14 +77,14 @@ absl::Status LowerStatement(const SyntaxStatement& statement, Scope& scope) {
 }
 
 absl::StatusOr<ir::Program> Parse(std::string_view text,
-                                  const Overrides& overrides) {
+                                  std::vector<Default>* defaults) {
   SyntaxTree tree;
   LAMINA_RETURN_IF_ERROR(ParseSyntax(text, tree));
   // A plan may come before what it schedules.
   std::ranges::stable_partition(tree.statements, [](const auto& statement) {
     return statement.keyword != "plan";
   });
-  Scope scope(tree.statements, overrides);
+  Scope scope(tree.statements);
   for (const SyntaxStatement& statement : tree.statements) {
     LAMINA_RETURN_IF_ERROR(LowerStatement(statement, scope));
   }
@@ -96,6 +97,7 @@ absl::StatusOr<ir::Program> Parse(std::string_view text,
                          "the program is empty: it has nothing to compute",
                          "add an equation, such as u.forward = ..., or a nest");
   }
+  if (defaults != nullptr) *defaults = std::move(scope.defaults());
   return std::move(scope.program());
 }
 

@@ -3,17 +3,19 @@
 #define LAMINA_FRONTEND_FRONTEND_H_
 
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "frontend/overrides.h"
+#include "frontend/defaults.h"
 #include "ir/program.h"
 
 namespace lamina::frontend {
 
 // Stops at the first fault, which ir::RenderDiagnostic shows in `text`.
+// `defaults` gets those that depend on others, in an order to work them out.
 absl::StatusOr<ir::Program> Parse(std::string_view text,
-                                  const Overrides& overrides = {});
+                                  std::vector<Default>* defaults = nullptr);
 
 // Sets one key of `options({...})` from the text of a flag, as in
 // `--opt gpu-flip-derivs=False`.

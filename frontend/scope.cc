@@ -62,9 +62,7 @@ const Words& FunctionNames() {
   return names;
 }
 
-Scope::Scope(const std::vector<SyntaxStatement>& statements,
-             const Overrides& overrides)
-    : overrides_(overrides) {
+Scope::Scope(const std::vector<SyntaxStatement>& statements) {
   for (const SyntaxStatement& statement : statements) {
     if (statement.keyword.empty()) {
       has_grid_ |= statement.head->kind == Syntax::Kind::kCall &&

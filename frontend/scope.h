@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "frontend/overrides.h"
+#include "frontend/defaults.h"
 #include "frontend/place.h"
 #include "frontend/suggest.h"
 #include "frontend/syntax.h"
@@ -42,13 +42,12 @@ const Words& FunctionNames();
 
 class Scope {
  public:
-  Scope(const std::vector<SyntaxStatement>& statements,
-        const Overrides& overrides);
+  explicit Scope(const std::vector<SyntaxStatement>& statements);
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
   ir::Program& program() { return program_; }
-  const Overrides& overrides() const { return overrides_; }
+  std::vector<Default>& defaults() { return defaults_; }
   Terms& terms() { return terms_; }
   Placer& placer() { return placer_; }
   int axes() const { return program_.grid.axes; }
@@ -72,7 +71,7 @@ class Scope {
   std::string_view KeywordOf(std::string_view name) const;
 
  private:
-  const Overrides& overrides_;
+  std::vector<Default> defaults_;
   ir::Program program_;
   Terms terms_;
   Placer placer_{program_};

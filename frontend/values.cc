@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "frontend/arguments.h"
+#include "frontend/defaults.h"
 #include "frontend/limits.h"
 #include "frontend/resolve.h"
 #include "frontend/scope.h"
@@ -102,11 +103,8 @@ absl::StatusOr<double> Number(const Term& term, Uses allowed,
                               std::string_view what, Scope& scope) {
   LAMINA_RETURN_IF_ERROR(RequireOnly(term, allowed, what));
   LAMINA_ASSIGN_OR_RETURN(const Expr e, scope.placer().Place(term));
-  const std::optional<double> value = DefaultValue(e, scope.program());
-  if (value && std::isfinite(*value)) return *value;
-  return ir::UserError(term.where,
-                       absl::StrCat(what, " is not a finite number"),
-                       "check the defaults that it is computed from");
+  return AsFinite(DefaultValue(e, scope.program()).value_or(NAN), what,
+                  term.where);
 }
 
 absl::StatusOr<double> Number(const Syntax& node, Uses allowed,
@@ -119,9 +117,7 @@ absl::StatusOr<double> Positive(const Syntax& node, Uses allowed,
                                 std::string_view what, Scope& scope) {
   LAMINA_ASSIGN_OR_RETURN(const double value,
                           Number(node, allowed, what, scope));
-  if (value > 0) return value;
-  return ir::UserError(node.where, absl::StrCat(what, " is ", value),
-                       "it must be greater than zero");
+  return AsPositive(value, what, node.where);
 }
 
 absl::StatusOr<int64_t> Whole(const Syntax& node, Uses allowed,
@@ -129,15 +125,7 @@ absl::StatusOr<int64_t> Whole(const Syntax& node, Uses allowed,
                               int64_t most, Scope& scope) {
   LAMINA_ASSIGN_OR_RETURN(const double value,
                           Number(node, allowed, what, scope));
-  // A quotient such as 0.3/0.1 misses its whole number by a rounding error.
-  const double whole = std::round(value);
-  if (std::abs(value - whole) <= 1e-14 * std::abs(whole) && whole >= least &&
-      whole <= most) {
-    return static_cast<int64_t>(whole);
-  }
-  return ir::UserError(
-      node.where, absl::StrCat(what, " is ", value),
-      absl::StrCat("it must be a whole number from ", least, " to ", most));
+  return AsWhole(value, what, least, most, node.where);
 }
 
 absl::StatusOr<int> Accuracy(const Syntax& node, std::string_view what,

@@ -79,7 +79,10 @@ class CompiledSimulation final : public Simulation {
 
   absl::Status Create() {
     const double needed = program_.bytes_needed(&setup_);
-    LAMINA_ASSIGN_OR_RETURN(const int64_t available, device_->AvailableBytes());
+    auto available = static_cast<int64_t>(kNegligibleBytes);
+    if (!device_->lends_memory() || needed > kNegligibleBytes) {
+      LAMINA_ASSIGN_OR_RETURN(available, device_->AvailableBytes());
+    }
     const auto refusal = [&](std::string_view shortage) {
       return ir::UserError(
           {},

@@ -2,8 +2,12 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <mutex>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -21,6 +25,33 @@ namespace {
 constexpr int64_t kHugePageBytes = 2 << 20;
 // Left unused on each side. It is a multiple of every small page's size.
 constexpr int64_t kMarginBytes = 64 << 10;
+// Small arrays get mappings of this one length, which are used again: making
+// them and touching their pages would take most of a short run's time.
+constexpr size_t kSmallLength = 6 * kMarginBytes;
+
+class SpareMappings {
+ public:
+  // Null if there is none.
+  char* Take() {
+    const std::scoped_lock lock(mutex_);
+    return count_ == 0 ? nullptr : mappings_[--count_];
+  }
+
+  // False if it has enough.
+  bool Keep(char* mapping) {
+    const std::scoped_lock lock(mutex_);
+    if (count_ == mappings_.size()) return false;
+    mappings_[count_++] = mapping;
+    return true;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<char*, 64> mappings_ = {};
+  size_t count_ = 0;
+};
+
+constinit SpareMappings spares;
 
 }  // namespace
 
@@ -28,16 +59,21 @@ void HostMemory::Unmap::operator()(char* mapping) const {
   if (__asan_unpoison_memory_region != nullptr) {
     __asan_unpoison_memory_region(mapping, length);
   }
-  munmap(mapping, length);
+  if (length != kSmallLength || !spares.Keep(mapping)) munmap(mapping, length);
 }
 
 absl::StatusOr<HostMemory> HostMemory::Allocate(int64_t bytes, int64_t offset) {
   const bool huge = bytes >= kHugePageBytes;
-  const size_t length = static_cast<size_t>(bytes) + offset + 2 * kMarginBytes +
-                        (huge ? kHugePageBytes : 0);
-  void* mapping = bytes < 0 ? MAP_FAILED
-                            : mmap(nullptr, length, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const size_t length =
+      std::max<size_t>(static_cast<size_t>(bytes) + offset + 2 * kMarginBytes +
+                           (huge ? kHugePageBytes : 0),
+                       kSmallLength);
+  char* const spare =
+      bytes >= 0 && length == kSmallLength ? spares.Take() : nullptr;
+  void* mapping = spare != nullptr ? spare
+                  : bytes < 0 ? MAP_FAILED
+                              : mmap(nullptr, length, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) {
     return absl::ResourceExhaustedError("the system is out of memory");
   }
@@ -51,6 +87,7 @@ absl::StatusOr<HostMemory> HostMemory::Allocate(int64_t bytes, int64_t offset) {
   }
   memory.data_ = start + offset;
   memory.size_ = bytes;
+  if (spare != nullptr) std::memset(memory.data_, 0, bytes);
   if (__asan_poison_memory_region != nullptr) {
     __asan_poison_memory_region(mapping, length);
     __asan_unpoison_memory_region(memory.data_, bytes);

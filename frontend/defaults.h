@@ -1,0 +1,41 @@
+// Defaults that are written with other settings, as in `time(dt=0.5*h_x)`.
+#ifndef LAMINA_FRONTEND_DEFAULTS_H_
+#define LAMINA_FRONTEND_DEFAULTS_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ir/bindings.h"
+#include "ir/expr.h"
+#include "ir/location.h"
+#include "ir/program.h"
+
+namespace lamina::frontend {
+
+struct Default {
+  enum class Of { kParameter, kShape, kSpacing, kOrigin, kDt, kSteps };
+  Of of = Of::kParameter;
+  int index = 0;  // The parameter, or the axis.
+  ir::Expr value = {};
+  ir::Location where = {};
+
+  // What messages call it.
+  std::string_view what() const;
+  // Works it out from `bindings`, and stores it there.
+  absl::Status Apply(const ir::Program& program, ir::Bindings& bindings) const;
+};
+
+// These give back a value of their kind, and refuse any other.
+absl::StatusOr<double> AsFinite(double value, std::string_view what,
+                                ir::Location where);
+absl::StatusOr<double> AsPositive(double value, std::string_view what,
+                                  ir::Location where);
+absl::StatusOr<int64_t> AsWhole(double value, std::string_view what,
+                                int64_t least, int64_t most,
+                                ir::Location where);
+
+}  // namespace lamina::frontend
+
+#endif  // LAMINA_FRONTEND_DEFAULTS_H_
