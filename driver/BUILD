@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools:embed.bzl", "cc_embedded_texts")
 
 package(default_visibility = ["//tests/driver:__pkg__"])
 
@@ -31,6 +32,7 @@ cc_library(
     deps = [
         ":flags",
         ":request",
+        "//api:version",
         "@cli11",
     ],
 )
@@ -41,6 +43,7 @@ cc_library(
     hdrs = ["commands.h"],
     deps = [
         ":held_signals",
+        ":kernels",
         ":plot_command",
         ":progress_bar",
         ":request",
@@ -85,6 +88,28 @@ cc_library(
     name = "held_signals",
     hdrs = ["held_signals.h"],
     deps = ["//io:output_file"],
+)
+
+cc_library(
+    name = "kernels",
+    srcs = ["kernels.cc"],
+    hdrs = ["kernels.h"],
+    deps = [
+        ":kernel_texts",
+        "//io:output_file",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+        "@nlohmann_json//:json",
+    ],
+)
+
+cc_embedded_texts(
+    name = "kernel_texts",
+    srcs = ["//kernels:all"],
+    namespace = "lamina::driver",
+    symbol = "kKernelTexts",
 )
 
 cc_library(

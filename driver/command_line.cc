@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "CLI/CLI.hpp"
+#include "api/version.h"
 #include "driver/flags.h"
 #include "driver/request.h"
 
@@ -13,7 +14,6 @@ namespace lamina::driver {
 namespace {
 
 constexpr int kUsageError = 2;
-constexpr const char* kVersion = "lamina 0.1.0";
 
 constexpr const char* kExamples = R"(Examples:
   lamina run wave.stencil --out rec=gather.npy --out rec=gather.png
@@ -55,7 +55,7 @@ constexpr const char* kPlotExamples = R"(Examples:
 class Parser {
  public:
   explicit Parser(Request& request) : request_(request) {
-    app_.set_version_flag("--version", kVersion);
+    app_.set_version_flag("--version", std::string("lamina ") + api::kVersion);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->enable_footer_formatting(false);
 
@@ -98,6 +98,18 @@ class Parser {
 
     AddCommand(Command::kDevice, "device",
                "Describe the CPU, and measure the GPU's bandwidth", "");
+
+    CLI::App& kernels =
+        AddCommand(Command::kKernels, "kernels",
+                   "List the shipped programs, or print or copy one",
+                   "Example:\n  lamina kernels layered_shot -o .");
+    CLI::Option* name =
+        kernels.add_option("NAME", request.file, "A kernel")->type_name("");
+    kernels
+        .add_option("-o,--output", request.destination,
+                    "The folder to copy it to")
+        ->type_name("DIR")
+        ->needs(name);
     app_.footer(kExamples);
   }
 

@@ -33,6 +33,7 @@
 #include "api/tune/report.h"
 #include "api/tune/tune.h"
 #include "driver/held_signals.h"
+#include "driver/kernels.h"
 #include "driver/plot_command.h"
 #include "driver/progress_bar.h"
 #include "driver/request.h"
@@ -77,6 +78,7 @@ class Shell {
   absl::StatusOr<std::string> Dispatch() {
     if (request_.command == Command::kPlot) return Plot();
     if (request_.command == Command::kDevice) return Device();
+    if (request_.command == Command::kKernels) return Kernels();
 
     LAMINA_ASSIGN_OR_RETURN(text_, ReadProgram(request_.file));
     LAMINA_ASSIGN_OR_RETURN(const api::Program program,
@@ -223,6 +225,15 @@ class Shell {
   absl::StatusOr<std::string> Device() const {
     LAMINA_ASSIGN_OR_RETURN(const api::Devices devices, api::ProbeDevices());
     return request_.json ? api::ToJson(devices) : api::ToText(devices);
+  }
+
+  absl::StatusOr<std::string> Kernels() const {
+    if (request_.file.empty()) return ListKernels(request_.json);
+    if (request_.destination.empty())
+      return KernelText(request_.file, request_.json);
+    LAMINA_ASSIGN_OR_RETURN(const std::string path,
+                            CopyKernel(request_.file, request_.destination));
+    return Wrote({path});
   }
 
   std::string Wrote(const std::vector<std::string>& paths) const {

@@ -12,7 +12,15 @@
 
 namespace lamina::driver {
 
-enum class Command { kRun, kExplain, kCompile, kTune, kPlot, kDevice };
+enum class Command {
+  kRun,
+  kExplain,
+  kCompile,
+  kTune,
+  kPlot,
+  kDevice,
+  kKernels
+};
 
 // What `plot` says of the array and its picture.
 struct PlotRequest {
