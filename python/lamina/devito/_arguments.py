@@ -78,10 +78,10 @@ class Binder:
             for dense in symbols.dense.values()
             if dense.function.dimensions[0].is_Conditional
         }
+        self._fixed |= {function.coordinates.name for function in symbols.sparse.values()}
         self.names = {
             *(*symbols.dense, *symbols.sparse, *symbols.scalars, *self._spacing_names),
             *(*self._origin_names, grid.time_dim.spacing.name, "nthreads"),
-            *(function.coordinates.name for function in symbols.sparse.values()),
             *(name for d in grid.dimensions for name in (d.name, d.min_name, d.max_name)),
         }
 
@@ -110,7 +110,7 @@ class Binder:
                 grids.append(getattr(value, "grid", None))
         for name, function in symbols.sparse.items():
             value = given.get(name, function)
-            arrays[name], coordinates[name] = self._sparse(function, value, given, allocate)
+            arrays[name], coordinates[name] = self._sparse(function, value, allocate=allocate)
             grids.append(getattr(value, "grid", None))
         self._check_apart(arrays, given)
 
@@ -139,8 +139,8 @@ class Binder:
             raise TypeError(f"'{name}' must be a {kind.__name__} or an array, not {found}")
         if array.dtype != function.dtype:
             raise TypeError(f"'{name}' must be {np.dtype(function.dtype)}, not {array.dtype}")
-        if array.ndim != function.ndim:
-            raise InvalidArgument(f"'{name}' must have {function.ndim} axes, not {array.ndim}")
+        if array.ndim != (rank := len(function.shape)):
+            raise InvalidArgument(f"'{name}' must have {rank} axes, not {array.ndim}")
         if allocate and name in self._written and not array.flags.writeable:
             raise InvalidArgument(f"'{name}' is written, but its array is read-only")
         return array
@@ -158,15 +158,11 @@ class Binder:
             raise InvalidArgument(f"'{name}' must have {dense.slots} time levels, not {len(array)}")
         return array
 
-    def _sparse(
-        self, function: Any, value: Any, given: Mapping[str, Any], allocate: bool
-    ) -> tuple[Array, Array]:
+    def _sparse(self, function: Any, value: Any, *, allocate: bool) -> tuple[Array, Array]:
         array = self._array(function, value, devito.SparseFunction, allocate=allocate)
         name = function.coordinates.name
-        if name in given and function.interpolation == "sinc":
-            raise unsupported(f"'{name}' on its own, for which Devito keeps the old sinc weights")
-        where = given.get(name, getattr(value, "coordinates", function.coordinates))
-        coordinates = self._array(function.coordinates, where, devito.Function, allocate=allocate)
+        where = getattr(value, "coordinates", function.coordinates)
+        coordinates = _memory(where, allocate=allocate)
         shape = (array.shape[-1], function.grid.dim)
         if coordinates.shape != shape:
             found = coordinates.shape

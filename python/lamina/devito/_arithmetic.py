@@ -95,12 +95,6 @@ class Reader:
             value = self(expr.args[0])
             negative = ex.apply("*", _MINUS_ONE, ex.apply("<", value, _ZERO))
             return ex.apply("+", ex.apply(">", value, _ZERO), negative)
-        if isinstance(expr, sympy.Piecewise) and expr.args[-1].cond is sympy.true:
-            *branches, (otherwise, _) = expr.args
-            result = self(otherwise)
-            for branch, condition in reversed(branches):
-                result = ex.apply("where", self(condition), self(branch), result)
-            return result
         if isinstance(expr, sympy.core.relational.Relational):
             if getattr(expr, "subdomain", None) is not None:
                 raise unsupported(f"the condition {expr}, which has a subdomain of its own")

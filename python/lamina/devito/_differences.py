@@ -2,7 +2,7 @@
 
     -0.5*u[x-1]/h_x + 0.5*u[x+1]/h_x    --->    u.dx(order=2)
 
-The weights are always Devito's. A sum that is not recognised is left as it is.
+Weights that are not standard are spelt out, and a sum that is no stencil stays a sum.
 """
 
 import math
@@ -15,7 +15,9 @@ from statistics import fmean
 from lamina.devito import _expression as ex
 from lamina.devito._expression import Apply, Expr, Index, Number, Read, Spacing, Stencil
 
-_TOLERANCE = 2e-8  # Devito keeps nine digits of a weight.
+# Devito keeps nine digits of a weight.
+_BITS = 33
+_TOLERANCE = 2e-8
 _MOST_POINTS = 65
 
 
@@ -59,6 +61,11 @@ def _standard_form(stencil: Stencil) -> _Form | None:
     return next(matches, None)
 
 
+def _rounded(weight: float) -> float:
+    mantissa, exponent = math.frexp(weight)
+    return math.ldexp(round(math.ldexp(mantissa, _BITS)), exponent - _BITS)
+
+
 def _scaled(stencil: Stencil) -> Expr:
     """A multiple of a standard stencil, if the weights are those of one."""
     given = stencil.weights
@@ -67,9 +74,9 @@ def _scaled(stencil: Stencil) -> Expr:
         exact = _taylor(stencil.order, len(given), form.at)
         if exact[largest] == 0:
             continue
-        scale = float(f"{given[largest] / exact[largest]:.9g}")
-        if math.isclose(scale, round(scale), rel_tol=_TOLERANCE):
-            scale = round(scale)
+        scale = given[largest] / _rounded(exact[largest])
+        if math.isclose(scale, short := float(f"{scale:.4g}"), rel_tol=_TOLERANCE):
+            scale = short
         errors = (abs(a - scale * b) for a, b in zip(given, exact, strict=True))
         if max(errors) <= _TOLERANCE * abs(given[largest]):
             return ex.apply("*", Number(scale), replace(stencil, weights=exact))
@@ -112,11 +119,34 @@ def _along(terms: Sequence[Expr], axis: int) -> Stencil | None:
     return Stencil(axis, order, weights, ex.shifted(operand, axis, span.start))
 
 
+def _restored(terms: Sequence[Expr], rank: int) -> list[Expr]:
+    """Gives a standard stencil's weights their last digits, wherever its taps now point.
+
+    A mirrored plane must have the same weights as its neighbours, or an adjoint would not match.
+    """
+    for axis in range(rank):
+        parts = [_split(term, axis) for term in terms]
+        order = parts[0][1]
+        count = len(terms) + (order % 2 == 1 and len(terms) % 2 == 0)  # A zero has no term.
+        if not order or count > _MOST_POINTS:
+            continue
+        forms = [(n, form) for n in (len(terms), count) for form in _forms(order, n)]
+        known = {sign * w for n, f in forms for w in _taylor(order, n, f.at) for sign in (1, -1)}
+        exact = [min(known, key=lambda w: abs(w - given), default=0) for given, _, _ in parts]
+        pairs = list(zip(exact, parts, strict=True))
+        if all(math.isclose(w, part[0], rel_tol=_TOLERANCE) for w, part in pairs):
+            return [
+                ex.apply("*", Number(w), *ex.operands_of("*", term)[part[0] != 1 :])
+                for (w, part), term in zip(pairs, terms, strict=True)
+            ]
+    return list(terms)
+
+
 def weighted_sum(terms: Sequence[Expr], rank: int) -> Expr:
     for axis in range(rank):
         if stencil := _along(terms, axis):
             return _scaled(stencil)
-    return ex.apply("+", *terms)
+    return ex.apply("+", *_restored(terms, rank))
 
 
 def centred(expr: Expr) -> Expr:

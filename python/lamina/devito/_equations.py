@@ -110,11 +110,18 @@ class Translator:
         if not isinstance(equation, _Sparse):
             return self._assignment(equation)
         scope = Scope(self._symbols, self._values, None, is_sparse=True)
-        self._symbols.add_sparse(equation.operation.interpolator.sfunction)
+        owner = equation.operation.interpolator.sfunction
+        self._symbols.add_sparse(owner)
         dimensions = as_tuple(equation.operation.implicit_dims)
         _conditions(dimensions, scope)
         read = self._sampling if equation.field is None else self._injection
-        return read(equation, scope, set(map(period_of, dimensions)))
+        statement = read(equation, scope, set(map(period_of, dimensions)))
+        if statement.is_timed and not owner.is_SparseTimeFunction:
+            # Devito gives each of its points a time loop of its own.
+            raise unsupported(
+                f"the SparseFunction '{owner.name}', which has no time, in a time loop"
+            )
+        return statement
 
     def _assignment(self, equation: Any) -> Assignment:
         if getattr(equation.subdomain, "is_MultiSubDomain", False):
@@ -170,6 +177,4 @@ class Translator:
         value = Reader(scope)(sparse.expr)
         points = Points(owner.name, owner.name, level, (False,) * owner.grid.dim)
         period = _period(scope, factors)
-        if period > 1 and level is None:
-            raise unsupported(f"subsampled functions in the values of '{owner.name}'")
         return Sampling(value, scope.is_timed, period, points, sparse.operation.increment)

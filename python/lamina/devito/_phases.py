@@ -7,7 +7,7 @@ their direction. Programs in which that could show are refused here.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import groupby
+from itertools import combinations_with_replacement, groupby
 
 from lamina.devito import _boxes
 from lamina.devito import _expression as ex
@@ -19,7 +19,7 @@ from lamina.devito._symbols import Symbols, Time
 
 
 def reads_of(statement: Statement) -> Iterator[tuple[Read, Reach]]:
-    yield from ex.reads(statement.value)
+    yield from statement.reads
     if isinstance(statement, Injection):
         yield from ex.reads(statement.target)
 
@@ -88,11 +88,24 @@ def _shared_axes(one: Assignment, other: Assignment) -> Iterator[int]:
             yield axis
 
 
-def _check_order(reader: Assignment, writer: Assignment, symbols: Symbols) -> None:
-    """`writer` is `reader` or follows it, so Lamina would read the old values."""
+def _is_split(span: Sequence[Statement], reader: Assignment, writer: Assignment) -> bool:
+    """Whether Devito sees that the two ends of `span` cannot share a loop."""
+    if all(isinstance(s, Assignment) and s.loops == reader.loops for s in span):
+        return reader is not writer
+    # It compares only neighbours, and then moves aside whatever stands between two that it can fuse.
+    targets = [(s.target.name, s.target.level) for s in span[:-1] if isinstance(s, Assignment)]
+    moved = [read for read, reach in writer.reads if any(map(any, reach))]
+    return any((read.name, read.level) in targets for read in moved)
+
+
+def _check_order(span: Sequence[Statement], symbols: Symbols) -> None:
+    """The first statement must read what the last one writes before it changes."""
+    reader, writer = span[0], span[-1]
+    if not isinstance(reader, Assignment) or not isinstance(writer, Assignment):
+        return
     clashes = [
         reach
-        for read, reach in ex.reads(reader.value)
+        for read, reach in reader.reads
         if _same_memory(read, writer.target, symbols)
         and _boxes.overlap(_boxes.grown(reader.box, reach), writer.box)
     ]
@@ -100,18 +113,19 @@ def _check_order(reader: Assignment, writer: Assignment, symbols: Symbols) -> No
         return
     reach = reduce(_boxes.hull, clashes)
     offsets = [reach[axis] for axis in _shared_axes(reader, writer) if any(reach[axis])]
-    # Reads on both sides make Devito split the loop, if there are two equations to part.
-    if offsets and (reader is writer or not offsets[0][0] < 0 < offsets[0][1]):
+    # With reads on one side only, Devito sweeps away from that side and gets the new values.
+    if offsets and not (offsets[0][0] < 0 < offsets[0][1] and _is_split(span, reader, writer)):
         name = writer.target.name
         raise unsupported(f"a sweep that overwrites '{name}' while it reads its neighbours")
 
 
 def _check(phase: Phase, symbols: Symbols) -> None:
-    assignments = [s for s in phase.statements if isinstance(s, Assignment)]
-    for position, reader in enumerate(assignments):
-        for writer in assignments[position:]:
-            if writer.target.name in phase.read:
-                _check_order(reader, writer, symbols)
+    for first, last in combinations_with_replacement(range(len(phase.statements)), 2):
+        _check_order(phase.statements[first : last + 1], symbols)
+    used = (symbols.dense[name] for name in (*phase.read, *phase.written))
+    has_sweep = any(isinstance(statement, Assignment) for statement in phase.statements)
+    if phase.is_timed and has_sweep and all(dense.time is Time.NONE for dense in used):
+        raise unsupported("a time loop with no TimeFunction, which Devito may put innermost")
     sampled = {s.points.values for s in phase.sparse if isinstance(s, Sampling)}
     for statement in phase.sparse:
         name = statement.points.values
@@ -119,7 +133,7 @@ def _check(phase: Phase, symbols: Symbols) -> None:
             if name in sampled:
                 raise unsupported(f"'{name}', which is both interpolated and injected")
             target = statement.target
-            if any(_same_memory(read, target, symbols) for read, _ in ex.reads(statement.value)):
+            if any(_same_memory(read, target, symbols) for read, _ in statement.reads):
                 raise unsupported(f"an injection into '{target.name}' that also reads it")
         elif name is not None and len(phase.rows[name]) > 1:
             raise unsupported(f"interpolations into several time levels of '{name}'")

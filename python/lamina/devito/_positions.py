@@ -30,6 +30,7 @@ def _span(lows: Array, highs: Array) -> Box:
 class Locator:
     def __init__(self, symbols: Symbols, subs: Mapping[str, Any]) -> None:
         self._symbols = symbols
+        self._latest: dict[Points, tuple[object, Positions | None]] = {}
         # A substituted spacing leaves its reciprocal in the C code, with six digits in float32.
         self._reciprocals = [
             printed(1 / subs[symbol.name]) if symbol.name in subs else None
@@ -62,7 +63,16 @@ class Locator:
         return cells
 
     def __call__(self, points: Points, arguments: Arguments) -> Positions | None:
-        """None if there are no points."""
+        """None if there are no points. Successive calls mostly have the same."""
+        where = arguments.coordinates[points.owner].tobytes()
+        key = (where, arguments.spacing, arguments.origin, arguments.shape, arguments.bounds)
+        known, positions = self._latest.get(points, (None, None))
+        if known != key:
+            positions = self._locate(points, arguments)
+            self._latest[points] = key, positions
+        return positions
+
+    def _locate(self, points: Points, arguments: Arguments) -> Positions | None:
         cells = self._cells(points, arguments)
         if not len(cells):
             return None

@@ -1,9 +1,11 @@
 """What an operator does, in the order that it is written."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from lamina.devito._boxes import Box
+from lamina.devito import _expression as ex
+from lamina.devito._boxes import Box, Reach
 from lamina.devito._expression import Expr, Read
 
 
@@ -22,6 +24,10 @@ class Statement:
     value: Expr
     is_timed: bool
     period: int  # It runs at the steps that this divides.
+
+    @cached_property
+    def reads(self) -> list[tuple[Read, Reach]]:
+        return list(dict.fromkeys(ex.reads(self.value)))
 
 
 @dataclass(frozen=True)

@@ -112,14 +112,9 @@ class Transfer:
         rows = self._outputs[name] = np.empty(shape, array.dtype)
         first = steps.start + -steps.start % statement.period
         made = rows[first - self._base :: statement.period]
-        if points.level is not None:
-            kept = array[first + points.level : steps.stop + points.level : statement.period]
-            self._copies.append((kept, made, statement.adds))
-        else:
-            # With no time dimension, every step writes the same row.
-            in_order = made if self._ends[0] < self._ends[1] else made[::-1]
-            used = in_order if statement.adds else in_order[-1:]
-            self._copies += [(array, row, statement.adds) for row in used]
+        level = points.level or 0
+        kept = np.atleast_2d(array)[first + level : steps.stop + level : statement.period]
+        self._copies.append((kept, made, statement.adds))
 
     def settings(self) -> dict[str, Any]:
         arguments, program = self._arguments, self._program

@@ -1,0 +1,248 @@
+"""The interface: options, arguments, refusals and `install`."""
+
+import pickle
+import sys
+import types
+from concurrent.futures import ThreadPoolExecutor
+
+import devito
+import lamina
+import numpy as np
+import pytest
+from devito import Eq, Inc
+from devito.exceptions import InvalidOperator
+from lamina.devito import FallbackWarning, Operator, UnsupportedError
+
+from tests.devito.support import DevitoOperator, Pair, assert_close, field, make_grid, points, wave
+
+MODE = "x|y|z:stag,y|z:center,x|y|z:interp"
+
+
+def nest(grid):
+    """The specification's interpolation of a centred derivative of a staggered one."""
+    x, _, z = grid.dimensions
+    u, v = wave("u", grid), wave("v", grid)
+    inner = u.dx(x0=x + x.spacing / 2).dy
+    return u, v, inner.diff(z, deriv_order=0, fd_order=2, x0={z: z + z.spacing / 2})
+
+
+def temporaries(text):
+    clusters = lamina.compile(text).explain(json=True)["clusters"]
+    return [[len(one["temporaries"]) for one in cluster["passes"]] for cluster in clusters]
+
+
+def test_the_specifications_example():
+    _, v, value = nest(make_grid((9, 8, 10)))
+    equations = [Eq(v.forward, v + value)]
+    pair = Pair(equations)
+    pair.ours = Operator(equations, opt=("advanced", {"expand": False, "cire-mode": MODE}))
+    pair.check(time_M=2)
+    assert pair.ours.backend == "lamina"
+    assert "pass 3, x|y|z:interp" in pair.ours.explain()
+    assert temporaries(str(pair.ours))[-1] == [1, 1, 1]
+
+
+def test_a_tuple_counts_the_users_clusters():
+    grid = make_grid((9, 8, 10))
+    u, v, value = nest(grid)
+    w = wave("w", grid)
+    equations = [
+        Eq(w.forward, u.dx.dy, subdomain=grid.interior),
+        Eq(u.forward, w.forward.dx.dy),
+        Eq(v.forward, value + u.forward.dz),
+    ]
+    options = {"expand": False, "cire-mode": ("1pass", "1pass", MODE)}
+    pair = Pair(equations)
+    pair.ours = Operator(equations, opt=("advanced", options))
+    *earlier, last = temporaries(pair.check(time_M=1))
+    assert not any(map(any, earlier))
+    assert last[0] == 1
+    assert all(last)
+
+
+@pytest.mark.parametrize(
+    "mode",
+    [
+        *("x:stag,,y:interp", "x:staggered", "(x:interp):2", "1pass,1pass", "x:stag,1pass"),
+        *("automatic:200", ("1pass", "x:staggered"), ()),
+    ],
+)
+def test_invalid_modes_raise_when_built(mode, installed):
+    f = field("f", make_grid((6, 6, 6)))
+    for kind in (Operator, devito.Operator):
+        with pytest.raises(ValueError, match=r"cire-mode|automatic|1pass"):
+            kind(Eq(f, 1), opt=("advanced", {"expand": False, "cire-mode": mode}))
+
+
+def test_devitos_own_options_are_checked():
+    f = field("f", make_grid())
+    Operator(Eq(f, 1), opt=("advanced", {"cire-rotate": True}), target="reference").apply()
+    assert (f.data == 1).all()
+    with pytest.raises(InvalidOperator, match="cire_mode"):
+        Operator(Eq(f, 1), opt=("advanced", {"cire_mode": "x"}))
+
+
+@pytest.fixture(scope="module")
+def shot():
+    grid = make_grid()
+    u, m = wave("u", grid), field("m", grid, "edge")
+    src, c = points("src", grid, [(4.2, 5.1)]), devito.Constant(name="c", value=0.1)
+    dt = grid.time_dim.spacing
+    equations = [Eq(u.forward, u + c * dt * (m * u.dx).dx), src.inject(u.forward, src)]
+    return types.SimpleNamespace(grid=grid, u=u, m=m, pair=Pair(equations, target="cpu"))
+
+
+def test_overrides(shot):
+    pair, other = shot.pair, make_grid((15, 9), origin=(1, -1), extent=(20, 12))
+    pair.check(dt=0.5, c=0.2, h_x=2, o_y=0.5, autotune=False)
+    pair.check(dt=0.5, c=devito.Constant(name="d", value=0.3), src=np.ones((8, 1)))
+    pair.check(dt=0.5, m=np.array(field("n", shot.grid, "random").data_with_halo))
+    src = points("s", other, [(5, 2), (9.5, 7.5)], 5)
+    pair.check(dt=0.5, u=wave("w", other), m=field("n", other, "edge"), src=src)
+
+
+def test_a_number_for_a_field_and_arrays_that_are_not_contiguous(shot):
+    start = np.array(shot.u.data_with_halo)
+    strided = np.zeros(start.shape[::-1], start.dtype).T[:, ::-1]
+    strided[...] = start
+    uniform = field("n", shot.grid)
+    uniform.data_with_halo[:] = 1.5
+    shot.pair.theirs.apply(dt=0.5, u=start, m=uniform)
+    shot.pair.ours.apply(dt=0.5, u=strided, m=1.5)
+    assert_close(strided, start)
+
+
+def test_bad_arguments_are_named(shot):
+    memory = np.array(shot.m.data_with_halo)
+    cases = [
+        (ValueError, "'mm': did you mean 'm'", {"mm": shot.m}),
+        (ValueError, "'m' has 4 points", {"m": np.ones(shot.grid.shape)}),
+        (ValueError, "'m' must have 2 axes", {"m": memory[0]}),
+        (TypeError, "'m' must be float64", {"m": memory.astype(np.float32)}),
+        (TypeError, "'m' must be a Function", {"m": "m.npy"}),
+        (TypeError, "'u' must be a Function", {"u": 1.0}),
+        (TypeError, "'c' must be a number", {"c": shot.m}),
+        (TypeError, "'time_M' must be an integer", {"time_M": 2.5}),
+        (ValueError, "'u' must have 2 time levels", {"u": wave("w", shot.grid, time_order=2)}),
+        (ValueError, "'time_M' is 8, past the 8 levels of 'src'", {"time_M": 8}),
+        (ValueError, "'time_M' is 1, below 'time_m'", {"time_m": 4, "time_M": 1}),
+        (ValueError, "'src' needs", {"src": np.ones((8, 2))}),
+        (UnsupportedError, "'src_coords'", {"src_coords": np.ones((1, 2))}),
+        (ValueError, "'dt'", {"dt": None}),
+        (
+            UnsupportedError,
+            "'m' that has another halo",
+            {"m": field("n", shot.grid, space_order=6)},
+        ),
+        (UnsupportedError, "same memory", {"m": shot.u.data_with_halo[0]}),
+    ]
+    before = shot.u.data.copy()
+    for kind, message, arguments in cases:
+        with pytest.raises(kind, match=message):
+            shot.pair.ours.apply(**{"dt": 0.5, **arguments})
+    np.testing.assert_array_equal(shot.u.data, before)
+
+
+def test_summary(shot):
+    summary = shot.pair.ours(dt=0.5)
+    assert (
+        list(summary.timings) == list(summary.gflopss) == list(summary.oi) == [("section0", None)]
+    )
+    assert summary.globals["fdlike"].gpointss > 0
+
+
+def test_threads_share_an_operator(shot):
+    waves = [wave("w", shot.grid) for _ in range(5)]
+    shot.pair.theirs.apply(dt=0.5, u=waves[0])
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda u: shot.pair.ours.apply(dt=0.5, u=u), waves[1:]))
+    for u in waves[1:]:
+        assert_close(u.data, waves[0].data)
+
+
+def test_pickling():
+    f = field("f", make_grid())
+    copy, op = pickle.loads(pickle.dumps((f, Operator(Inc(f, 2), target="reference"))))
+    op.apply()
+    assert_close(copy.data, f.data + 2)
+
+
+def refusals():
+    grid = make_grid()
+    x, y = grid.dimensions
+    u, v, f, g = wave("u", grid), wave("v", grid), field("f", grid), field("g", grid)
+    total = devito.Function(
+        name="total", dimensions=(devito.Dimension("i"),), shape=(1,), grid=grid
+    )
+    sinc = points("sinc", grid, [(5, 5)], interpolation="sinc", r=2)
+    every = devito.ConditionalDimension("every", parent=grid.time_dim, factor=2)
+    return {
+        "'erf'": Eq(f, devito.erf(g)),
+        "'Mod'": Eq(f, x % 2),
+        "integer division": Eq(f, x / (y + 1)),
+        "'total', whose dimensions": Inc(total[0], f),
+        "ReduceMax": devito.ReduceMax(f, g),
+        "an assignment to s": [Eq(devito.Symbol("s"), g), Eq(f, 1)],
+        "'mask', whose dtype is int32": Eq(f, field("mask", grid, dtype=np.int32)),
+        "mixed precision": Eq(f, field("single", grid, dtype=np.float32)),
+        "overwrites 'f'": Eq(f, f.laplace),
+        "overwrites 'g'": [Eq(f, g[x - 1, y]), Eq(g, 1)],
+        "forward for 'u' and back for 'v'": [Eq(u.forward, u), Eq(v.backward, v)],
+        "no time dimension between": [Eq(u.forward, u), Eq(f, 1), Eq(v.forward, v)],
+        "the time index": Eq(f, u[0, x, y]),
+        "another axis": Eq(f, g[y, x]),
+        "beyond the halo of 'g'": Eq(f, g[x + 5, y]),
+        "'steady', which has no time": points("steady", grid, [(5, 5)], None).interpolate(u),
+        "no TimeFunction": Inc(f, grid.time_dim),
+        "r=2": sinc.interpolate(u),
+        "factor in an equation": Eq(u.forward, u, implicit_dims=every),
+        "SubDomainSet": Eq(f, 1, subdomain=devito.Border(grid, 2)),
+    }
+
+
+def test_unsupported_constructs_are_named():
+    for message, equations in refusals().items():
+        with pytest.raises(UnsupportedError, match=message):
+            Operator(equations, target="reference")
+
+
+def test_install_falls_back_with_a_warning(installed):
+    grid = make_grid()
+    f, g = field("f", grid), field("g", grid)
+    with pytest.warns(FallbackWarning, match="'Odd' runs on Devito.*'atan'"):
+        op = devito.Operator(
+            Eq(f, devito.atan(g)), name="Odd", opt=("advanced", {"cire-mode": "x"})
+        )
+    op.apply()
+    assert op.backend == "devito"
+    assert_close(f.data, np.arctan(g.data))
+
+
+def test_install_falls_back_for_one_call(installed):
+    grid = make_grid()
+    f, g = field("f", grid), field("g", grid)
+    op = devito.Operator(Eq(f, 2 * g), target="reference")
+    expected = 2 * f.data
+    with pytest.warns(FallbackWarning, match="same memory"):
+        op.apply(g=f)
+    assert op.backend == "devito"
+    assert_close(f.data, expected)
+    op.apply()
+    assert op.backend == "lamina"
+    assert_close(f.data, 2 * g.data)
+
+
+@pytest.mark.filterwarnings("error::lamina.devito.FallbackWarning")
+def test_install_reaches_earlier_imports_and_spares_builtins(monkeypatch):
+    script = types.ModuleType("script")
+    script.Operator = DevitoOperator
+    monkeypatch.setitem(sys.modules, "script", script)
+    f = field("f", make_grid())
+    lamina.devito.install()
+    try:
+        assert script.Operator is devito.Operator
+        assert issubclass(script.Operator, Operator)
+        assert devito.norm(f) == pytest.approx(np.linalg.norm(f.data))
+    finally:
+        lamina.devito.uninstall()
+    assert script.Operator is devito.Operator is DevitoOperator

@@ -1,0 +1,116 @@
+"""Times Devito's TTI example on Devito and through lamina.devito, which must agree.
+
+The clock runs from the equations to the results, so it covers translation, compilation,
+allocation and copies. Every timing has a new process and empty caches. Devito gets OpenMP,
+pinned threads and huge pages.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measure.command import ROOT, Failure, Json
+
+from peers import comparison, peer
+from peers.comparison import positive
+
+# The examples import SciPy and pytest.
+_REQUIREMENTS = [
+    "devito==4.8.23",
+    "numpy==2.4.3",
+    "sympy==1.14.0",
+    "scipy==1.17.1",
+    "pytest==9.1.1",
+]
+_SIDES = ("lamina", "devito")
+_TOLERANCE = 1e-3  # For float32, whose rounding adds up over hundreds of steps.
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    cores = len(os.sched_getaffinity(0))
+    add("--threads", type=positive, default=cores, help="on both sides (default: all cores)")
+    add("--repeats", type=positive, default=3, help="timings of each side (3)")
+    add("--size", type=positive, default=256, help="points an axis, with the damping layers (256)")
+    add("--order", type=int, default=8, choices=(4, 8, 12, 16), help="in space (8)")
+    add("--steps", type=positive, default=200, help="(200)")
+    add("--json", type=comparison.writable, metavar="FILE", help="also write every figure here")
+    add("--no-build", action="store_true", help="use the library as it was last built")
+    arguments = parser.parse_args()
+    if arguments.size < 32:
+        parser.error("--size must be at least 32")
+    return arguments
+
+
+def _time(side: str, python: Path, results: Path, arguments: argparse.Namespace) -> Json:
+    """Also compares the results, once both sides have left some."""
+    with tempfile.TemporaryDirectory() as caches:
+        environment = {
+            "PYTHONPATH": str(ROOT / "python"),
+            "TMPDIR": caches,
+            "LAMINA_CACHE_DIR": caches,
+            "OMP_NUM_THREADS": str(arguments.threads),
+            "OPENBLAS_NUM_THREADS": "1",
+            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+            "DEVITO_ARCH": os.environ.get("DEVITO_ARCH", "gcc"),
+            "DEVITO_LANGUAGE": "openmp" if side == "devito" else "C",
+            "DEVITO_LOGGING": "WARNING",
+            "OMP_PROC_BIND": "close" if side == "devito" else None,
+        }
+        settings = {name: getattr(arguments, name) for name in ("size", "order", "steps")}
+        files = {name: results / f"{name}.npz" for name in _SIDES}
+        with peer.start(python, "peers.bridge_worker", environment, side=side, **settings) as shot:
+            figures = shot.call("run", file=files[side])
+            if all(file.exists() for file in files.values()):
+                errors = shot.call("errors", ours=files["lamina"], theirs=files["devito"])
+                if not all(error <= _TOLERANCE for error in errors.values()):
+                    raise Failure(f"the results differ beyond {_TOLERANCE:.0e}: {errors}")
+                figures["difference"] = max(errors.values())
+    return figures
+
+
+def _compare(python: Path, arguments: argparse.Namespace) -> Json:
+    runs: dict[str, list[Json]] = {side: [] for side in _SIDES}
+    with tempfile.TemporaryDirectory() as results:
+        for repeat in range(arguments.repeats):
+            for side in reversed(_SIDES) if repeat % 2 else _SIDES:
+                runs[side].append(_time(side, python, Path(results), arguments))
+                comparison.progress(f"{side}: {runs[side][-1]['seconds']:.2f} s")
+    report = {n: getattr(arguments, n) for n in ("threads", "size", "order", "steps", "repeats")}
+    for side, each in runs.items():
+        keys = ("seconds", "build_seconds", "loop_seconds")
+        report[side] = {key: statistics.median(run[key] for run in each) for key in keys}
+        report[side]["all"] = each
+    report["ratio"] = report["devito"]["seconds"] / report["lamina"]["seconds"]
+    report["difference"] = max(run.get("difference", 0) for each in runs.values() for run in each)
+    return report
+
+
+def _table(report: Json) -> str:
+    rows = [["seconds", "Lamina", "Devito", "gain"]]
+    for label, key in (("build", "build_seconds"), ("loop", "loop_seconds"), ("all", "seconds")):
+        ours, theirs = (report[side][key] for side in _SIDES)
+        rows.append([label, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}x"])
+    heading = "{size}^3, order {order}, {steps} steps, {threads} threads; medians of {repeats}"
+    footing = "The results differ by {difference:.0e}."
+    return "\n".join([heading, comparison.format_table(rows), footing]).format(**report)
+
+
+def main() -> int:
+    arguments = _parse_arguments()
+    try:
+        build = [str(ROOT / "tools/bazel"), "build", "//python:lamina"]
+        if not arguments.no_build and subprocess.call(build, cwd=ROOT) != 0:
+            raise Failure("Lamina did not build")
+        report = _compare(peer.install("devito-examples", _REQUIREMENTS), arguments)
+    except Failure as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return 1
+    comparison.write_json(arguments.json, report)
+    print(_table(report))
+    return 0
