@@ -129,6 +129,7 @@ cc_library(
     hdrs = ["explain.h"],
     deps = [
         ":compile",
+        ":decomposition",
         ":job",
         ":program",
         ":sizes",
@@ -148,7 +149,9 @@ cc_library(
         "//passes/extract:report",
         "//passes/schedule:occupancy",
         "//passes/schedule:traffic",
+        "//runtime:communicator",
         "//runtime:device",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
@@ -546,4 +549,20 @@ cc_library(
 cc_library(
     name = "version",
     hdrs = ["version.h"],
+)
+
+cc_library(
+    name = "ranks",
+    srcs = ["ranks.cc"],
+    hdrs = ["ranks.h"],
+    deps = [
+        ":executable",
+        ":program",
+        "//ir:diagnostic",
+        "//runtime:abi",
+        "//runtime:communicator",
+        "//runtime/mpi",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
 )

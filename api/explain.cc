@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "api/compile.h"
+#include "api/decomposition.h"
 #include "api/job.h"
 #include "api/program.h"
 #include "api/sizes.h"
+#include "ir/accesses.h"
+#include "ir/boundary.h"
 #include "ir/cluster.h"
 #include "ir/index.h"
 #include "ir/kernel.h"
@@ -21,11 +26,13 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/stage.h"
+#include "ir/statement.h"
 #include "ir/status_macros.h"
 #include "ir/target.h"
 #include "passes/extract/report.h"
 #include "passes/pipeline.h"
 #include "passes/schedule/occupancy.h"
+#include "runtime/communicator.h"
 
 namespace lamina::api {
 namespace {
@@ -120,6 +127,51 @@ Explanation::Buffer ExplainBuffer(const ir::Allocation& allocation,
                    ir::Bytes(buffer.type) * buffer.slots};
 }
 
+Explanation::Exchange ExplainExchange(const ir::Action& action,
+                                      const ir::Program& program,
+                                      const runtime::Part& largest) {
+  Explanation::Exchange exchange = {action.transfers, action.overlaps,
+                                    action.every};
+  std::set<std::pair<int, int>> neighbours;
+  for (const auto& [name, level, halo, corners] : action.transfers) {
+    const ir::Field& field = *ir::Find(program.fields, name);
+    const std::vector<int> axes = ir::AxesOf(field, program.grid);
+    for (const int axis : axes) {
+      const int ranks = largest.topology[axis];
+      std::array<int, 2> widths = {halo.before[axis], halo.after[axis]};
+      if (ranks == 2 && field.outside[axis][0] != ir::Outside::kPeriodic)
+        widths = {std::ranges::max(widths), 0};
+      double face = ir::Bytes(field.storage.value_or(program.type));
+      for (const int i : axes) {
+        if (i == axis) continue;
+        face *= static_cast<double>(corners.before[i] + largest.extent[i] +
+                                    corners.after[i]);
+      }
+      for (int side = 0; side < 2 && ranks > 1; ++side) {
+        if (widths[side] > 0) neighbours.emplace(axis, side);
+        exchange.bytes += face * widths[side];
+      }
+    }
+  }
+  exchange.messages = static_cast<int>(neighbours.size());
+  return exchange;
+}
+
+absl::Status AddExchanges(const ir::Module& module, const Job& job, int ranks,
+                          Explanation& explanation) {
+  const Divisible grid = DivisibleOf(module, job);
+  LAMINA_ASSIGN_OR_RETURN(const Topology topology,
+                          ChooseTopology(grid, ranks, job.topology));
+  explanation.topology.assign(topology.begin(), topology.begin() + grid.axes);
+  for (const ir::Stmt& statement : module.step) {
+    const auto* action = statement.As<ir::Action>();
+    if (action == nullptr || action->transfers.empty()) continue;
+    explanation.exchanges.push_back(
+        ExplainExchange(*action, module.program, PartOf(0, topology, grid)));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Explanation> Explain(const Program& program,
@@ -166,6 +218,9 @@ absl::StatusOr<Explanation> Explain(const Program& program,
     explanation.buffers.push_back(ExplainBuffer(allocation, placed, sizes));
     explanation.memory_bytes += explanation.buffers.back().bytes;
   }
+  if (const auto& world = program.options().world)
+    LAMINA_RETURN_IF_ERROR(
+        AddExchanges(module, job, world->size(), explanation));
   return explanation;
 }
 

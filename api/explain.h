@@ -89,6 +89,15 @@ struct Explanation {
     double bytes = 0;
   };
 
+  // One round of messages between neighbouring ranks.
+  struct Exchange {
+    std::vector<ir::Transfer> transfers = {};
+    bool overlaps = false;
+    int64_t every = 1;
+    double bytes = 0;  // That the rank with the most neighbours receives.
+    int messages = 0;  // Likewise.
+  };
+
   ir::Target target = {};
   ir::ScalarType dtype = ir::ScalarType::kFloat32;
   std::vector<int64_t> shape = {};
@@ -100,6 +109,8 @@ struct Explanation {
   std::vector<Buffer> buffers = {};
   double scratch_bytes = 0;  // For all the CPU threads.
   double memory_bytes = 0;
+  std::vector<int> topology = {};  // Empty for one rank.
+  std::vector<Exchange> exchanges = {};
 };
 
 // It needs NVRTC for CUDA, and never a host compiler or a GPU.

@@ -196,6 +196,27 @@ std::string StorageText(const Explanation& explanation) {
   return text;
 }
 
+std::string ExchangesText(const Explanation& explanation) {
+  if (explanation.topology.empty()) return "";
+  std::string text =
+      absl::StrCat("\nexchanges of a step, on ",
+                   absl::StrJoin(explanation.topology, " x "), " ranks:\n");
+  for (const Explanation::Exchange& exchange : explanation.exchanges) {
+    if (exchange.messages == 0) continue;
+    absl::StrAppend(&text, "  ", FormatBytes(exchange.bytes), " a rank, from ",
+                    exchange.messages,
+                    exchange.messages == 1 ? " neighbour" : " neighbours",
+                    exchange.overlaps ? ", during the next kernel\n" : "\n");
+    for (const ir::Transfer& transfer : exchange.transfers) {
+      absl::StrAppend(
+          &text, "    ", transfer.name, " at level ", transfer.level, ", ",
+          HaloText(transfer.halo, explanation.shape.size()),
+          transfer.corners == ir::Halo{} ? "\n" : ", with corners\n");
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string LayoutText(const ir::Layout& layout) {
@@ -218,7 +239,7 @@ std::string ToText(const Explanation& explanation) {
     absl::StrAppend(&text, "  ", kernel.name, "\n",
                     Lines(kernel.equations, "    "));
   }
-  return text + StorageText(explanation);
+  return text + ExchangesText(explanation) + StorageText(explanation);
 }
 
 }  // namespace lamina::api

@@ -167,6 +167,24 @@ Json StorageJson(const Explanation& explanation) {
           {"buffers", List(explanation.buffers, buffer_json)}};
 }
 
+Json ExchangesJson(const Explanation& explanation) {
+  const size_t axes = explanation.shape.size();
+  const auto halo_json = [axes](const ir::Transfer& transfer) -> Json {
+    return {{"name", transfer.name},
+            {"level", transfer.level},
+            {"widths", HaloJson(transfer.halo, axes)},
+            {"corners", transfer.corners != ir::Halo{}}};
+  };
+  return List(explanation.exchanges,
+              [&](const Explanation::Exchange& e) -> Json {
+                return {{"halos", List(e.transfers, halo_json)},
+                        {"overlaps", e.overlaps},
+                        {"every", e.every},
+                        {"bytes", Number(e.bytes)},
+                        {"messages", e.messages}};
+              });
+}
+
 Json TimedKernelJson(const KernelSummary& kernel) {
   return {{"name", kernel.name},
           {"seconds", kernel.seconds},
@@ -232,6 +250,8 @@ std::string ToJson(const Explanation& explanation) {
                 {"kernels", List(explanation.kernels, KernelJson)},
                 {"setup_kernels", List(explanation.setup_kernels, KernelJson)},
                 {"caches", List(explanation.caches, CacheJson)},
+                {"topology", explanation.topology},
+                {"exchanges", ExchangesJson(explanation)},
                 {"storage", StorageJson(explanation)}});
 }
 

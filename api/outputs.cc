@@ -29,6 +29,7 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
+#include "runtime/communicator.h"
 #include "runtime/lamina_abi.h"
 
 namespace lamina::api {
@@ -118,28 +119,40 @@ absl::Status Outputs::MakeWriter(Output& output,
 }
 
 absl::Status Outputs::OpenFile(Output& output) const {
-  const auto& world = program_.options().world;
-  const bool shared =
-      world != nullptr && output.variable.is_field() && !IsPicture(output.path);
-  std::string temporary;
-  if (is_first()) {
-    LAMINA_ASSIGN_OR_RETURN(io::OutputFile file,
-                            io::OutputFile::Open(output.path));
-    for (const Output& earlier : outputs_) {
-      if (!earlier.file || !earlier.file->CollidesWith(file)) continue;
-      return ir::UserError(
-          {},
-          absl::StrCat("the outputs '", earlier.path, "' and '", output.path,
-                       "' are the same file"),
-          "give each output its own path");
+  // A shared file has a name, which a killed run would leave behind. So this
+  // only proves that it can be shared, and Begin shares a new one.
+  for (const bool trial : {true, false}) {
+    output.file.reset();
+    if (is_first()) {
+      LAMINA_ASSIGN_OR_RETURN(output.file, io::OutputFile::Open(output.path));
     }
-    if (shared) {
-      LAMINA_ASSIGN_OR_RETURN(temporary, file.Share());
-    }
-    output.file = std::move(file);
+    if (!trial || !IsShared(output)) break;
+    LAMINA_RETURN_IF_ERROR(Share(output));
+    LAMINA_RETURN_IF_ERROR(Barrier(*program_.options().world));
   }
-  if (!shared) return absl::OkStatus();
-  LAMINA_RETURN_IF_ERROR(world->Broadcast(temporary));
+  for (const Output& earlier : outputs_) {
+    if (!earlier.file || !output.file ||
+        !earlier.file->CollidesWith(*output.file))
+      continue;
+    return ir::UserError({},
+                         absl::StrCat("the outputs '", earlier.path, "' and '",
+                                      output.path, "' are the same file"),
+                         "give each output its own path");
+  }
+  return absl::OkStatus();
+}
+
+bool Outputs::IsShared(const Output& output) const {
+  return program_.options().world != nullptr && output.variable.is_field() &&
+         !IsPicture(output.path);
+}
+
+absl::Status Outputs::Share(Output& output) const {
+  std::string temporary;
+  if (output.file) {
+    LAMINA_ASSIGN_OR_RETURN(temporary, output.file->Share());
+  }
+  LAMINA_RETURN_IF_ERROR(program_.options().world->Broadcast(temporary));
   if (is_first()) return absl::OkStatus();
   LAMINA_ASSIGN_OR_RETURN(output.file,
                           io::OutputFile::Join(output.path, temporary));
@@ -147,6 +160,7 @@ absl::Status Outputs::OpenFile(Output& output) const {
 }
 
 absl::Status Outputs::Begin(Output& output) const {
+  if (IsShared(output)) LAMINA_RETURN_IF_ERROR(Share(output));
   return is_first() && output.file ? output.writer->Begin(*output.file)
                                    : absl::OkStatus();
 }
@@ -197,10 +211,8 @@ absl::Status Outputs::Commit() {
   };
   // Nothing is put in place until every process has closed its files.
   if (!is_first()) LAMINA_RETURN_IF_ERROR(commit());
-  if (const auto& world = program_.options().world) {
-    double nothing = 0;
-    LAMINA_RETURN_IF_ERROR(world->Reduce({&nothing, 1}, LAMINA_SUM));
-  }
+  if (const auto& world = program_.options().world)
+    LAMINA_RETURN_IF_ERROR(Barrier(*world));
   return is_first() ? commit() : absl::OkStatus();
 }
 

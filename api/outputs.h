@@ -59,6 +59,9 @@ class Outputs {
   bool is_first() const;
   absl::Status MakeWriter(Output& output, std::vector<int64_t> shape) const;
   absl::Status OpenFile(Output& output) const;
+  // Whether every process writes to its file.
+  bool IsShared(const Output& output) const;
+  absl::Status Share(Output& output) const;
   absl::Status Begin(Output& output) const;
 
   Program program_;

@@ -17,6 +17,7 @@ cc_binary(
         ":command_line",
         ":commands",
         ":request",
+        "//api:ranks",
     ],
 )
 
@@ -59,6 +60,7 @@ cc_library(
         "//api:outputs",
         "//api:preflight",
         "//api:program",
+        "//api:ranks",
         "//api:summary",
         "//api/tune",
         "//api/tune:report",

@@ -1,15 +1,21 @@
 #include "driver/commands.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -29,6 +35,7 @@
 #include "api/outputs.h"
 #include "api/preflight.h"
 #include "api/program.h"
+#include "api/ranks.h"
 #include "api/summary.h"
 #include "api/tune/report.h"
 #include "api/tune/tune.h"
@@ -49,6 +56,12 @@ namespace {
 // Well past the front end's limit, so it refuses whatever is cut short here.
 constexpr size_t kMostBytesRead = 64 << 20;
 
+constexpr int64_t kMostRanksExplained = 1 << 20;
+
+int ExitStatus(const absl::Status& fault) {
+  return absl::IsInvalidArgument(fault) ? 2 : 1;
+}
+
 absl::StatusOr<std::string> ReadProgram(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
@@ -68,7 +81,13 @@ absl::StatusOr<std::string> ReadProgram(const std::string& path) {
 // Each command gives what is to go to standard output.
 class Shell {
  public:
-  explicit Shell(Request request) : request_(std::move(request)) {
+  Shell(Request request, const runtime::Launcher& launcher)
+      : request_(std::move(request)), launcher_(launcher) {
+    if (launcher.rank > 0) {
+      request_.quiet = true;
+      request_.json = false;
+      return;
+    }
     request_.options.dump = [](std::string_view pass, const std::string& text) {
       std::cerr << "# after " << pass << "\n"
                 << text << (text.ends_with('\n') ? "" : "\n");
@@ -81,6 +100,14 @@ class Shell {
     if (request_.command == Command::kKernels) return Kernels();
 
     LAMINA_ASSIGN_OR_RETURN(text_, ReadProgram(request_.file));
+    if (request_.command == Command::kExplain) {
+      int64_t ranks = 1;
+      for (const int count : request_.settings.topology)
+        ranks = std::min(ranks * std::max(count, 1), kMostRanksExplained + 1);
+      if (ranks > 1)
+        request_.options.world = api::ImaginaryWorld(
+            static_cast<int>(std::min(ranks, kMostRanksExplained)));
+    }
     LAMINA_ASSIGN_OR_RETURN(const api::Program program,
                             api::Program::Parse(text_, request_.options));
     Warn(program.warnings());
@@ -98,21 +125,24 @@ class Shell {
     return Compile(program, job);
   }
 
-  void Report(const absl::Status& status, std::string_view severity) const {
-    std::cerr << ir::RenderDiagnostic(status, request_.file, text_, severity)
-              << "\n";
+  std::string Render(const absl::Status& status,
+                     std::string_view severity) const {
+    return ir::RenderDiagnostic(status, request_.file, text_, severity) + "\n";
   }
 
  private:
   void Warn(const std::vector<absl::Status>& warnings) const {
-    for (const absl::Status& warning : warnings) Report(warning, "warning");
+    if (launcher_.rank > 0) return;
+    for (const absl::Status& warning : warnings)
+      std::cerr << Render(warning, "warning");
   }
 
   absl::StatusOr<api::Executable> Build(const api::Program& program) const {
-    const ProgressBar bar(!request_.quiet &&
-                          request_.options.dump_after.empty());
+    const ProgressBar bar(
+        !request_.quiet && request_.options.dump_after.empty(),
+        launcher_.on_terminal);
     bar.Show("compiling");
-    return api::Executable::Build(program);
+    return api::BuildInTurn(program);
   }
 
   absl::StatusOr<api::Summary> RunAndSave(const api::Program& program,
@@ -130,7 +160,7 @@ class Shell {
       Warn(executable.compilation()->warnings);
     }
 
-    const ProgressBar bar(!request_.quiet);
+    const ProgressBar bar(!request_.quiet, launcher_.on_terminal);
     bar.Show("setting up");
     LAMINA_ASSIGN_OR_RETURN(api::Execution execution,
                             api::Execution::Start(executable, job));
@@ -150,7 +180,7 @@ class Shell {
                                   const api::Job& job) const {
     LAMINA_ASSIGN_OR_RETURN(api::Summary summary, RunAndSave(program, job));
     if (request_.quiet && !request_.json) return "";
-    summary.limits = api::FindLimits(program, summary);
+    if (summary.ranks == 1) summary.limits = api::FindLimits(program, summary);
     if (request_.json) return api::ToJson(summary);
     std::vector<std::string> paths;
     paths.reserve(request_.outputs.size());
@@ -243,19 +273,43 @@ class Shell {
   }
 
   Request request_;
+  runtime::Launcher launcher_;
   std::string text_;
 };
 
 }  // namespace
 
-int Execute(Request request) {
-  LeaveNoFilesWhenKilled();
-  Shell shell(std::move(request));
-  const absl::StatusOr<std::string> report = shell.Dispatch();
-  if (!report.ok()) {
-    shell.Report(report.status(), "error");
-    return absl::IsInvalidArgument(report.status()) ? 2 : 1;
+int Execute(Request request, const std::optional<runtime::Launcher>& launcher) {
+  std::shared_ptr<runtime::MpiWorld> world;
+  if (launcher && request.command != Command::kRun && launcher->rank > 0)
+    return 0;
+  if (launcher && request.command == Command::kRun) {
+    const auto joined = runtime::MpiWorld::Join(*launcher);
+    if (!joined.ok()) {
+      // With no MPI to agree through, one rank speaks for each machine. The
+      // launcher may end it as soon as another exits.
+      if (launcher->first_on_machine) {
+        std::cerr << ir::RenderDiagnostic(joined.status(), "", "") << "\n";
+      } else {
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+      }
+      return ExitStatus(joined.status());
+    }
+    world = *joined;
+    if (world->size() > 1) request.options.world = world;
   }
+  LeaveNoFilesWhenKilled();
+  Shell shell(std::move(request), launcher.value_or(runtime::Launcher{}));
+  const absl::StatusOr<std::string> report = shell.Dispatch();
+  const absl::Status status =
+      report.ok() && world ? world->Leave() : report.status();
+  if (!status.ok()) {
+    const std::string message = shell.Render(status, "error");
+    if (world) world->Fail(ExitStatus(status), message);
+    std::cerr << message;
+    return ExitStatus(status);
+  }
+  if (launcher && launcher->rank > 0) return 0;
   if (std::cout << *report << std::flush) return 0;
   std::cerr << "error: cannot write to standard output\n";
   return 1;

@@ -2,9 +2,11 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <optional>
 #include <utility>
 
+#include "api/ranks.h"
 #include "driver/command_line.h"
 #include "driver/commands.h"
 #include "driver/request.h"
@@ -17,10 +19,16 @@ int main(int argc, char** argv) {
     std::perror("error: cannot enter BUILD_WORKING_DIRECTORY");
     return 1;
   }
+  const auto launcher = lamina::runtime::FindLauncher();
+  // Every rank would give the same help, or refuse the same flag.
+  const bool speaks = !launcher || launcher->rank == 0;
+  for (std::ostream* stream : {&std::cout, &std::cerr})
+    stream->setstate(speaks ? std::ios::goodbit : std::ios::failbit);
   lamina::driver::Request request;
   if (const std::optional<int> status =
           lamina::driver::ParseCommandLine(argc, argv, request)) {
-    return *status;
+    return speaks ? *status : 0;
   }
-  return lamina::driver::Execute(std::move(request));
+  std::cerr.clear();
+  return lamina::driver::Execute(std::move(request), launcher);
 }

@@ -12,8 +12,9 @@
 
 namespace lamina::driver {
 
-ProgressBar::ProgressBar(bool wanted)
-    : visible_(wanted && isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(bool wanted, bool forwarded_to_terminal)
+    : visible_(wanted &&
+               (forwarded_to_terminal || isatty(STDERR_FILENO) != 0)) {}
 
 void ProgressBar::Show(const std::string& line) const {
   if (!visible_) return;
@@ -26,6 +27,7 @@ void ProgressBar::Show(const std::string& line) const {
 
 void ProgressBar::Show(int64_t done, int64_t steps, double seconds) const {
   constexpr int kWidth = 30;
+  if (done == 0) return Show("running the first step");
   const double share = static_cast<double>(done) / static_cast<double>(steps);
   Show(absl::StrFormat("[%-*s] %3d%%  step %d of %d, %.0f s left", kWidth,
                        std::string(static_cast<size_t>(share * kWidth), '='),

@@ -10,7 +10,7 @@ namespace lamina::driver {
 // It shows nothing unless standard error is a terminal.
 class ProgressBar {
  public:
-  explicit ProgressBar(bool wanted);
+  explicit ProgressBar(bool wanted, bool forwarded_to_terminal = false);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { Show(""); }

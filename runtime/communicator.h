@@ -48,6 +48,12 @@ class Communicator {
   virtual double waited_seconds() const = 0;
 };
 
+// Waits for every process to come here.
+inline absl::Status Barrier(Communicator& world) {
+  double nothing = 0;
+  return world.Reduce({&nothing, 1}, LAMINA_SUM);
+}
+
 struct Part {
   std::shared_ptr<Communicator> world = {};  // Null for a process on its own.
   std::array<int, 3> topology = {1, 1, 1};   // Processes along each axis.

@@ -1,0 +1,28 @@
+// The site's MPI, behind the few functions of shim.inc.
+#ifndef LAMINA_RUNTIME_MPI_SHIM_H_
+#define LAMINA_RUNTIME_MPI_SHIM_H_
+
+#include "absl/status/statusor.h"
+#include "runtime/mpi/launcher.h"
+
+namespace lamina::runtime {
+
+struct MpiShim {
+  int (*start)(int* counts);
+  void (*send)(void* data, int bytes, int peer, int tag);
+  void (*receive)(void* data, int bytes, int peer, int tag);
+  void (*reduce)(double* values, int count, int op);
+  void (*broadcast)(void* data, int bytes);
+  int (*done)();
+  void (*report_fault)(char* text, int bytes);
+  int (*take_fault)(char* text, int most);
+  void (*end)(int status);
+};
+
+// Builds it, through the kernel cache, with LAMINA_MPICC, else the mpicc beside
+// the launcher, else the one on PATH. Every failure is a user error.
+absl::StatusOr<MpiShim> LoadMpiShim(const Launcher& launcher);
+
+}  // namespace lamina::runtime
+
+#endif  // LAMINA_RUNTIME_MPI_SHIM_H_

@@ -1,0 +1,167 @@
+#include "runtime/mpi/world.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "ir/diagnostic.h"
+#include "ir/status_macros.h"
+#include "runtime/communicator.h"
+#include "runtime/lamina_abi.h"
+#include "runtime/mpi/launcher.h"
+#include "runtime/mpi/shim.h"
+
+namespace lamina::runtime {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// MPI counts in ints.
+constexpr int64_t kMostInACall = int64_t{1} << 27;
+constexpr size_t kLongestFault = 1 << 14;
+// For rank 0 to come to a wait, where it looks for faults.
+constexpr std::chrono::seconds kPatience{5};
+// For the launcher to forward a message before it ends the ranks.
+constexpr std::chrono::milliseconds kForwarding{100};
+
+void InPieces(void (*post)(void*, int, int, int),
+              const Communicator::Message& m) {
+  for (int64_t done = 0; done < m.bytes; done += kMostInACall) {
+    post(static_cast<char*>(m.data) + done,
+         static_cast<int>(std::min(m.bytes - done, kMostInACall)), m.peer,
+         m.tag);
+  }
+}
+
+int AllowedCores(pid_t process) {
+  cpu_set_t cores;
+  return sched_getaffinity(process, sizeof cores, &cores) == 0
+             ? CPU_COUNT(&cores)
+             : 0;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<MpiWorld>> MpiWorld::Join(
+    const Launcher& launcher) {
+  LAMINA_ASSIGN_OR_RETURN(const MpiShim mpi, LoadMpiShim(launcher));
+  auto world = std::make_shared<MpiWorld>(mpi);
+  if (mpi.start(world->counts_.data()) == 0 && world->rank() == launcher.rank &&
+      (launcher.size == 0 || world->size() == launcher.size))
+    return world;
+  return ir::UserError(
+      {},
+      absl::StrCat(
+          "lamina was started as one of several ranks, but its MPI sees ",
+          world->size(), ", so it is not the launcher's MPI"),
+      "set LAMINA_MPICC to the launcher's own mpicc; with srun, check --mpi");
+}
+
+int MpiWorld::core_sharers() const {
+  // A launcher that binds its ranks has shared the cores out already.
+  const int own = AllowedCores(0);
+  const int launchers = AllowedCores(getppid());
+  if (own == 0 || launchers <= own) return counts_[3];
+  return std::max(counts_[3] * own / launchers, 1);
+}
+
+absl::Status MpiWorld::Send(const Message& message) {
+  InPieces(mpi_.send, message);
+  return absl::OkStatus();
+}
+
+absl::Status MpiWorld::Receive(const Message& message) {
+  InPieces(mpi_.receive, message);
+  return absl::OkStatus();
+}
+
+absl::Status MpiWorld::Wait() {
+  const Clock::time_point start = Clock::now();
+  while (fault_.empty() && mpi_.done() == 0) {
+    if (rank() == 0) {
+      std::array<char, kLongestFault> text;
+      fault_.assign(text.data(), mpi_.take_fault(text.data(), text.size()));
+    }
+    // There may be more ranks than cores.
+    sched_yield();
+  }
+  waited_seconds_ +=
+      std::chrono::duration<double>(Clock::now() - start).count();
+  return fault_.empty() ? absl::OkStatus()
+                        : absl::AbortedError("another rank failed");
+}
+
+absl::Status MpiWorld::Reduce(std::span<double> values, lamina_reduction op) {
+  const auto reduce = [&](std::span<double> all, lamina_reduction how) {
+    for (int64_t done = 0; done < all.size(); done += kMostInACall) {
+      mpi_.reduce(
+          &all[done],
+          static_cast<int>(std::min(std::ssize(all) - done, kMostInACall)),
+          how);
+    }
+  };
+  // MPI leaves the least or greatest of a NaN undefined, but not its sum.
+  std::vector<double> nans;
+  for (size_t i = 0; op != LAMINA_SUM && i < values.size(); ++i)
+    nans.push_back(std::isnan(values[i]) ? values[i] : 0);
+  reduce(values, op);
+  reduce(nans, LAMINA_SUM);
+  LAMINA_RETURN_IF_ERROR(Wait());
+  for (size_t i = 0; i < nans.size(); ++i) values[i] += nans[i];
+  return absl::OkStatus();
+}
+
+absl::Status MpiWorld::Broadcast(std::string& text) {
+  size_t length = text.size();
+  mpi_.broadcast(&length, sizeof length);
+  LAMINA_RETURN_IF_ERROR(Wait());
+  text.resize(length);
+  mpi_.broadcast(text.data(), static_cast<int>(length));
+  return Wait();
+}
+
+absl::Status MpiWorld::Leave() {
+  LAMINA_RETURN_IF_ERROR(Barrier(*this));
+  mpi_.end(0);
+  return absl::OkStatus();
+}
+
+void MpiWorld::Fail(int status, std::string_view message) {
+  if (fault_.empty()) {
+    fault_ = static_cast<char>(status) +
+             std::string(message.substr(0, kLongestFault - 1));
+  }
+  if (rank() != 0) {
+    mpi_.report_fault(fault_.data(), static_cast<int>(fault_.size()));
+    for (const auto until = Clock::now() + kPatience; Clock::now() < until;) {
+      mpi_.take_fault(nullptr, 0);  // Which also moves the report along.
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+  std::cerr << fault_.substr(1) << std::flush;
+  std::this_thread::sleep_for(kForwarding);
+  // MPI would add a message of its own.
+  std::fclose(stderr);
+  mpi_.end(fault_.front());
+  std::_Exit(fault_.front());
+}
+
+}  // namespace lamina::runtime

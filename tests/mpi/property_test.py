@@ -1,0 +1,30 @@
+"""Random workflows on several ranks, against the interpreter on one."""
+
+import random
+
+import pytest
+from command import CPU, EMULATED, REFERENCE, assert_agree, seeds
+from random_workflow import random_workflow, with_time_tiles
+
+TOPOLOGIES = {
+    1: ["3"],
+    2: ["3,1", "1,3", "2,2"],
+    3: ["3,1,1", "1,3,1", "1,1,3", "2,2,1", "2,1,2", "1,2,2"],
+}
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_fields_do_not_depend_on_the_ranks(run, ranks, seed):
+    workflow = random_workflow(1000 + seed)
+    files = {"inputs": workflow.inputs, "outputs": workflow.outputs}
+    want = run(workflow.text, *workflow.flags, *REFERENCE, **files)
+    tiled = with_time_tiles(workflow, run)
+    text, target = (workflow.text, EMULATED) if seed % 3 == 2 else (tiled or workflow.text, CPU)
+    choices = TOPOLOGIES[workflow.axes]
+    for topology in random.Random(seed).sample(choices, min(len(choices), 2)):
+        count = 3 if "3" in topology else 4
+        flags = [*workflow.flags, *target, "--topology", topology]
+        got = run(text, *flags, launcher=ranks(count), **files)
+        assert_agree(got, want, 1e-9, f"{flags}\n{text}")
+        assert got.summary["ranks"] == count
+        assert got.summary["steps"] == want.summary["steps"]

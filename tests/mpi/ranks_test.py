@@ -1,0 +1,203 @@
+"""What a user of mpiexec sees: topologies, files, reports and faults."""
+
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+import segyio
+from command import REFERENCE, assert_agree
+
+SHOT = """
+grid(shape=(31, 22, 19), spacing=10, space_order=4, dtype=float64, pad={x: 6, z: (0, 6)})
+time(dt=0.001, steps=24)
+field vp = 2000 + x
+field u(time_order=2, outside={z: (odd, zero)})
+field us(save=5)
+points src(at=[(150, 105, 12)], interpolation=sinc) = ricker(60)
+points rec(at=line((0, 100, 20), (300, 110, 20), 31))
+u.forward = solve(u.dt2/vp**2 + 1e-4*(pad_x**2 + pad_z**2)*u.dtc - u.laplace, u.forward)
+inject u.forward += src*dt**2*vp**2
+sample rec = u
+us = u
+"""
+
+DIFFUSION = """
+grid(shape=(40, 12), space_order=8)
+time(dt=0.05, steps=4)
+field u(time_order=1) = sin(x + y)
+u.forward = u + dt*u.laplace
+"""
+
+
+def exchanges(run, text, topology):
+    return run(text, "--topology", topology, verb="explain").summary["exchanges"]
+
+
+def test_only_what_is_read_is_exchanged(run):
+    (exchange,) = exchanges(
+        run,
+        """grid(shape=(64, 32))
+        time()
+        field m = x
+        field u, v(time_order=1)
+        u.forward = m.dx*u[x+2, y] + u[x, y-1] + v
+        """,
+        "4,4",
+    )
+    assert exchange["halos"] == [
+        {"name": "u", "level": 0, "widths": [[0, 2], [1, 0]], "corners": False}
+    ]
+    assert exchange["overlaps"]
+    assert (exchange["messages"], exchange["bytes"]) == (2, 4 * (2 * 8 + 16))
+
+
+def test_corners_go_only_where_they_are_read_and_temporaries_never(run):
+    text = """grid(shape=(64, 32))
+        time()
+        options({'cire-mode': 'x'})
+        field u, v(time_order=1)
+        u.forward = u.dx.dy + v.dx2
+        """
+    along_y, along_x = exchanges(run, text, "2,2")
+    assert [halo["name"] for halo in along_y["halos"]] == ["u"]
+    assert {halo["name"]: halo["corners"] for halo in along_x["halos"]} == {"u": True, "v": False}
+
+
+def test_receivers_and_sources_add_no_exchange(run):
+    (exchange,) = exchanges(run, SHOT, "2,2,1")
+    assert exchange["halos"][0]["widths"] == [[2, 2]] * 3
+
+
+def test_time_tiles_survive_decomposition(run):
+    kernels = run(SHOT, "--topology", "2,1,1", verb="explain").summary["kernels"]
+    assert any("skew(" in (kernel["plan"] or "") for kernel in kernels)
+
+
+@pytest.mark.parametrize(
+    ("count", "flags", "topology"),
+    [(2, [], [2, 1, 1]), (4, ["--topology", "1,0,2"], [1, 2, 2]), (3, ["--threads", 2], [3, 1, 1])],
+)
+def test_a_shot_gives_one_report_and_the_same_files(run, ranks, count, flags, topology):
+    files = {"outputs": ["u", "u.backward", "us", "rec"]}
+    want = run(SHOT, *REFERENCE, **files)
+    got = run(SHOT, *flags, launcher=ranks(count), **files)
+    assert_agree(got, want, 1e-11)
+    assert np.abs(want["rec"]).max() > 1e-3
+    assert (got.summary["ranks"], got.summary["topology"]) == (count, topology)
+    assert 0 < got.summary["wait_share"] < 1
+    assert got.errors == ""
+
+
+def test_segy_models_and_pictures_are_those_of_one_rank(run, ranks):
+    model = np.random.default_rng(0).uniform(1500, 2500, (31, 22, 19)).astype(np.float32)
+    segyio.tools.from_array3D(run.folder / "vp.sgy", model)
+    names = ["vp.sgy", "u.sgy", "rec.sgy", "vp.png", "us.png"]
+    for stem, launcher in [("one", ()), ("four", ranks(4))]:
+        flags = [word for name in names for word in ("--out", f"{name[:-4]}={stem}_{name}")]
+        if launcher:
+            flags += ["--topology", "2,1,2"]
+        run(SHOT, "--in", "vp=vp.sgy", *flags, launcher=launcher)
+    for name in names:
+        one, four = (run.folder / f"{stem}_{name}" for stem in ("one", "four"))
+        if name.startswith("vp"):
+            assert one.read_bytes() == four.read_bytes(), name
+        elif name.endswith(".sgy"):
+            with (
+                segyio.open(one, ignore_geometry=True) as a,
+                segyio.open(four, ignore_geometry=True) as b,
+            ):
+                np.testing.assert_allclose(b.trace.raw[:], a.trace.raw[:], atol=1e-6)
+        else:
+            assert four.read_bytes().startswith(b"\x89PNG")
+
+
+def test_regions_thinner_than_the_halo_or_on_one_rank(run, ranks):
+    text = (
+        DIFFUSION
+        + """
+        region seam(x=(13, 14))
+        region corner(x=(-3, None), y=(0, 2))
+        field psi(time_order=1, on=(seam, corner)) = 1
+        psi.forward = psi/2 + u.forward.dx
+        u.forward += (psi.forward.dx).dy on seam
+        reduce least = min(u.forward) on corner
+        """
+    )
+    files = {"outputs": ["u", "psi", "least"]}
+    assert_agree(run(text, launcher=ranks(3), **files), run(text, *REFERENCE, **files), 1e-5)
+
+
+def test_stop_ends_every_rank_at_one_step(run, ranks):
+    text = DIFFUSION + "reduce peak = max(abs(u.forward))\nstop if peak < 0.5\n"
+    want = run(text, "--steps", 100, *REFERENCE, outputs=["peak"])
+    got = run(text, "--steps", 100, outputs=["peak"], launcher=ranks(3))
+    assert 1 < got.summary["steps"] == want.summary["steps"] < 100
+    assert_agree(got, want, 1e-5)
+
+
+def refusal(run, text, *flags, **more):
+    errors = run.refusal(text, *flags, outputs=["u"], **more)
+    assert errors.count("error:") == 1, errors
+    assert run.leftovers() == []
+    return errors
+
+
+def test_a_thin_part_is_refused_with_a_topology_that_works(run, ranks):
+    errors = refusal(run, DIFFUSION, "--topology", "1,4", launcher=ranks(4))
+    assert "3 points thick" in errors
+    assert "use --topology 4,1" in errors
+    errors = refusal(run, DIFFUSION, "--shape", "9,5", launcher=ranks(3))
+    assert "run on 2 ranks with --topology 2,1" in errors
+    assert "among 2 ranks" in refusal(run, DIFFUSION, "--topology", "3,1", launcher=ranks(2))
+
+
+def test_a_fault_that_every_rank_sees_is_reported_once(run, ranks):
+    assert "unknown name 'v'" in refusal(run, DIFFUSION + "u = v\n", launcher=ranks(3))
+    assert "--shape takes" in refusal(run, DIFFUSION, "--shape", "wide", launcher=ranks(3))
+    assert "one rank" in refusal(run, DIFFUSION, *REFERENCE, launcher=ranks(2))
+    unstable = refusal(run, DIFFUSION, "--dt", 9, "--steps", 200, launcher=ranks(3))
+    assert "'u' stopped being finite" in unstable
+
+
+def test_a_fault_on_the_last_rank_ends_them_all(run, ranks):
+    u = np.zeros((40, 12))
+    u[39, 5] = np.nan
+    assert "[39, 5]" in refusal(run, DIFFUSION, inputs={"u": u}, launcher=ranks(3))
+
+
+def test_without_its_mpi_it_refuses_and_runs_no_copies(run, ranks):
+    errors = refusal(run, DIFFUSION, launcher=ranks(2), env={"LAMINA_MPICC": "/no/such/mpicc"})
+    assert "cannot load MPI" in errors
+
+
+def test_another_launchers_ranks_are_refused(run):
+    environment = {
+        "OMPI_COMM_WORLD_RANK": "0",
+        "OMPI_COMM_WORLD_SIZE": "4",
+        "LAMINA_MPICC": os.environ["LAMINA_BUILD_ENV"] + "/bin/mpicc",
+        "UCX_TLS": "self,sm",
+    }
+    assert "not the launcher's MPI" in refusal(run, DIFFUSION, env=environment)
+    assert run(DIFFUSION, env={**environment, "LAMINA_MPI": "off"}).summary["ranks"] == 1
+
+
+def test_ctrl_c_leaves_no_file(run, ranks):
+    text = DIFFUSION + "field us(save=100000)\nus = u\n"
+    command = run.command(text, "--steps", 2_000_000_000, outputs=["us"], launcher=ranks(2))
+    with subprocess.Popen(command, cwd=run.folder, stdout=subprocess.DEVNULL) as process:
+        # Frames are on their way to a shared file.
+        while process.poll() is None and not has_frames(run):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) != 0
+    assert run.leftovers() == []
+
+
+def has_frames(run):
+    try:
+        return any((run.folder / name).stat().st_size > 0 for name in run.leftovers())
+    except FileNotFoundError:
+        return False

@@ -1,0 +1,40 @@
+"""The cases that Devito solved, on several ranks."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command import CPU, EMULATED
+
+CASES = sorted(Path("tests/reference_cases").glob("*/program.stencil"))
+
+
+def arrays(folder, prefix):
+    names = {path: path.stem.removeprefix(prefix) for path in folder.glob(f"{prefix}*.npy")}
+    return {
+        name.replace("_prev", ".backward").replace("_coords", ".coordinates"): np.load(path)
+        for path, name in names.items()
+    }
+
+
+@pytest.mark.parametrize("program", CASES, ids=lambda path: path.parent.name)
+@pytest.mark.parametrize(
+    ("target", "dtype", "counts", "tolerance"),
+    [(CPU, "float64", [2, 3, 4], 1e-7), (EMULATED, "float32", [3], 1e-4)],
+    ids=["cpu", "emulated"],
+)
+def test_agrees_with_devito(run, ranks, program, target, dtype, counts, tolerance):
+    wanted = arrays(program.parent, "out_")
+    assert wanted
+    for count in counts:
+        got = run(
+            program.read_text(),
+            *target,
+            *("--dtype", dtype),
+            inputs=arrays(program.parent, "in_"),
+            outputs=wanted,
+            launcher=ranks(count),
+        )
+        assert got.summary["ranks"] == count
+        for name, want in wanted.items():
+            assert np.linalg.norm(got[name] - want) <= tolerance * np.linalg.norm(want), name
