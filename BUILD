@@ -1,6 +1,10 @@
 # Lamina's targets live in the folders below; `//driver` is the command.
 
-exports_files(["environment.yml"])
+exports_files([
+    "README.md",
+    "environment.yml",
+    "pyproject.toml",
+])
 
 # The pages whose examples the tests run.
 filegroup(

@@ -1,0 +1,31 @@
+load("//tools:python_test.bzl", "python_test")
+
+python_test(
+    name = "module_test",
+    size = "medium",
+    srcs = [
+        "process_test.py",
+        "programs.py",
+        "refusal_test.py",
+        "run_test.py",
+    ],
+    data = ["//python:lamina"],
+    imports = ["../../python"],
+)
+
+python_test(
+    name = "examples_test",
+    size = "medium",
+    srcs = ["examples_test.py"],
+    data = [
+        "//:documentation",
+        "//examples:fwi.py",
+        "//python:lamina",
+    ],
+    # Other tests share the cores, and threads that wait for one another would crawl.
+    env = {
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    },
+    imports = ["../../python"],
+)
