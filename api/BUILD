@@ -16,6 +16,7 @@ cc_library(
         "//api/c:__pkg__",
         "//api/tune:__pkg__",
         "//tests/api:__pkg__",
+        "//tests/support:__pkg__",
     ],
     deps = [
         "//io:array",

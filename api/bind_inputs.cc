@@ -85,7 +85,8 @@ absl::StatusOr<FieldInput> SizesOf(const BoundInput& bound,
       absl::StrCat(HasShape(bound.input),
                    field.axes.empty() ? ", but the grid has "
                                       : ", but the field varies along ",
-                   Axes(axes.size())),
+                   Axes(axes.size()),
+                   field.save > 0 ? ", and frames add one" : ""),
       field.save > 0 ? "a field with save= takes frames by the grid's shape, "
                        "in a .npy file"
                      : "a field needs one value for each grid point");
@@ -111,6 +112,34 @@ absl::StatusOr<std::vector<double>> ReadCoordinates(const Input& input,
       input.CopyTo(DenseBuffer(values.data(), sizeof(double), shape),
                    ir::ScalarType::kFloat64));
   return values;
+}
+
+// Whether it holds what an earlier part of the run wrote, up to where this one
+// starts.
+bool Continues(const BoundInput& bound, const ir::Program& program,
+               const Job& job) {
+  ir::Bindings earlier = job.bindings;
+  earlier.steps = earlier.first_step;
+  return earlier.steps > 0 && !program.backward &&
+         bound.input.shape().front() >=
+             ShapeOf(bound.variable, program, earlier)[0] &&
+         std::ranges::count(WrittenVariables(program), bound.variable) > 0;
+}
+
+void TakeLaterRows(const ir::Program& program, Job& job) {
+  const int64_t end = job.bindings.steps;
+  for (const Variable& variable : WrittenVariables(program)) {
+    const Input* input = job.InputFor(variable);
+    if (input == nullptr || input->shape().empty() || job.IntervalOf(variable))
+      continue;
+    int64_t rows = variable.has_rows() ? input->shape().front() : 0;
+    if (variable.kind == Kind::kFrames)
+      rows =
+          (input->shape().front() - 1) * program.fields[variable.index].save +
+          1;
+    job.bindings.steps = std::max(job.bindings.steps, rows);
+  }
+  job.later_rows = job.bindings.steps - end;
 }
 
 absl::Status CheckPointValues(const BoundInput& bound, int64_t steps,
@@ -140,8 +169,11 @@ absl::Status CheckPointValues(const BoundInput& bound, int64_t steps,
 absl::Status CheckRows(const BoundInput& bound,
                        const std::vector<int64_t>& shape) {
   const std::vector<int64_t>& given = bound.input.shape();
-  if (given.size() == shape.size() && given[0] >= shape[0])
-    return absl::OkStatus();
+  if (given.size() != shape.size()) {
+    return ir::UserError({}, HasShape(bound.input),
+                         "a reduction has one value for each step");
+  }
+  if (given[0] >= shape[0]) return absl::OkStatus();
   return ir::UserError(
       {},
       absl::StrFormat("%s, but the run has %d %s", HasShape(bound.input),
@@ -290,11 +322,16 @@ absl::Status TakeCoordinates(const ir::Program& program, Job& job) {
 absl::Status FitInputs(const Settings& settings, const ir::Program& program,
                        Job& job) {
   LAMINA_RETURN_IF_ERROR(TakeIntervals(settings, program, job));
+  if (program.backward && settings.keep_later_rows) TakeLaterRows(program, job);
   for (BoundInput& bound : job.inputs) {
     const Variable& variable = bound.variable;
-    const std::vector<int64_t> shape = ShapeOf(variable, program, job.bindings);
-    if (variable.kind == Kind::kPointValues) {
+    std::vector<int64_t> shape = ShapeOf(variable, program, job.bindings);
+    if (variable.kind == Kind::kPointValues)
       LAMINA_RETURN_IF_ERROR(Resample(bound, job));
+    if ((variable.has_rows() || variable.kind == Kind::kFrames) &&
+        !bound.input.shape().empty() && Continues(bound, program, job))
+      shape[0] = 0;
+    if (variable.kind == Kind::kPointValues) {
       LAMINA_RETURN_IF_ERROR(CheckPointValues(bound, shape[0], shape[1]));
     } else if (variable.kind == Kind::kFrames ||
                variable.kind == Kind::kReduction) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -24,6 +26,7 @@
 #include "api/summary.h"
 #include "io/array.h"
 #include "ir/accesses.h"
+#include "ir/program.h"
 #include "ir/status_macros.h"
 #include "passes/pipeline.h"
 #include "runtime/lamina_abi.h"
@@ -36,6 +39,14 @@ using Kind = Variable::Kind;
 
 // The interval at which an observer is called, when chunks are shorter.
 constexpr double kObserverSeconds = 0.1;
+
+int64_t PeriodOf(const std::string& reduction, const ir::Program& program) {
+  for (const ir::Statement& statement : program.statements) {
+    const auto* reduce = std::get_if<ir::Reduce>(&statement);
+    if (reduce != nullptr && reduce->name == reduction) return reduce->every;
+  }
+  return 1;
+}
 
 }  // namespace
 
@@ -64,7 +75,7 @@ absl::StatusOr<Execution> Execution::Start(const Executable& executable,
 }
 
 int64_t Execution::Boundary(int64_t done) const {
-  return placed().backward ? job().bindings.steps - done
+  return placed().backward ? job().end_step() - done
                            : job().bindings.first_step + done;
 }
 
@@ -125,7 +136,9 @@ absl::Status Execution::EmitFramesNotRun(const FrameSink& sink) {
   const int64_t first_run = std::min(Boundary(0), Boundary(timing_.steps));
   for (FrameStream& stream : frames_) {
     if (!sink || (wanted_ && !wanted_(stream.variable))) continue;
-    for (int64_t frame = 0; frame * stream.period < first_run; ++frame) {
+    for (int64_t frame = 0; frame * stream.period < Rows(); ++frame) {
+      const int64_t step = frame * stream.period;
+      if (step >= first_run && step < job().end_step()) continue;
       LAMINA_RETURN_IF_ERROR(storage_.LoadFrame(stream, frame));
       // With no step to do it, this gives a mirror's own samples their values.
       if (ir::HasHeldSamples(placed().fields[stream.variable.index],
@@ -144,7 +157,7 @@ absl::StatusOr<Summary> Execution::Finish(
     return absl::FailedPreconditionError(
         "the run ended in the middle of a step");
   wanted_ = wanted;
-  const int64_t steps = job().bindings.steps - job().bindings.first_step;
+  const int64_t steps = job().end_step() - job().bindings.first_step;
   const passes::Compilation* compiled = storage_.executable().compilation();
   const int64_t pass = compiled != nullptr && compiled->module.tiles
                            ? compiled->module.tiles->steps
@@ -212,9 +225,15 @@ absl::StatusOr<Summary> Execution::Summarize() {
   const auto& topology = storage_.part().topology;
   summary.topology.assign(topology.begin(),
                           topology.begin() + placed().grid.axes);
-  const int64_t last = Boundary(timing_.steps) - (placed().backward ? 0 : 1);
   for (const Variable& variable : DeclaredVariables(placed())) {
-    if (variable.kind != Kind::kReduction || timing_.steps == 0) continue;
+    if (variable.kind != Kind::kReduction) continue;
+    // The last step at which it was computed.
+    const int64_t every = PeriodOf(variable.name, placed());
+    const int64_t at = Boundary(timing_.steps);
+    const int64_t last =
+        (placed().backward ? at + every - 1 : at - 1) / every * every;
+    if (last < std::min(at, Boundary(0)) || last >= std::max(at, Boundary(0)))
+      continue;
     LAMINA_RETURN_IF_ERROR(Visit(variable, [&](const lamina_buffer& values) {
       summary.reductions.emplace_back(
           variable.name, ToArray(Part(values, {{last}, {1}})).values[0]);

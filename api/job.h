@@ -30,6 +30,9 @@ struct Job {
   bool keep_pad = false;
   std::map<std::string, double> intervals = {};  // Of resampled point sets.
   std::vector<int> topology = {};
+  int64_t later_rows = 0;  // Of `bindings.steps`, those past the steps to run.
+
+  int64_t end_step() const { return bindings.steps - later_rows; }
 
   // The interval of the variable's inputs and outputs, if that is not `dt`.
   std::optional<double> IntervalOf(const Variable& variable) const;

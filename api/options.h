@@ -67,6 +67,9 @@ struct Settings {
   std::vector<std::pair<std::string, double>> resample = {};
   // Processes along each axis, where 0 leaves the count open.
   std::vector<int> topology = {};
+  // If time runs backward: whether outputs keep the rows and frames that their
+  // inputs have past `steps`, as a resumed run wants.
+  bool keep_later_rows = false;
 };
 
 }  // namespace lamina::api

@@ -1,5 +1,6 @@
 #include "api/preflight.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -69,14 +70,22 @@ absl::Status CheckMemory(const Program& program, const Job& job) {
       "that hold memory");
 }
 
+bool IsAlwaysZero(const Variable& variable, const ir::Program& program,
+                  const Job& job) {
+  return variable.kind == Variable::Kind::kFrames &&
+         job.InputFor(variable) == nullptr &&
+         program.fields[variable.index].initial.Is(0) &&
+         std::ranges::count(WrittenVariables(program), variable) == 0;
+}
+
 // Without its padding, a wavefield cannot carry on as it was.
 std::vector<absl::Status> CroppedLevels(const ir::Program& program,
                                         const Job& job) {
-  const bool resumes = program.backward ? job.bindings.steps < program.steps
+  const bool resumes = program.backward ? job.end_step() < program.steps
                                         : job.bindings.first_step > 0;
   for (const auto& [variable, input] : job.inputs) {
     if (!resumes || variable.kind != Variable::Kind::kField ||
-        program.fields[variable.index].time_order == 0 ||
+        ir::ConstantFields(program).contains(variable.name) ||
         input.shape() ==
             ShapeOf(variable, program, job.bindings, /*padded=*/true))
       continue;
@@ -95,6 +104,13 @@ absl::StatusOr<std::vector<absl::Status>> Preflight(const Program& program,
   const ir::Program& placed = program.placed();
   std::vector<absl::Status> warnings = CroppedLevels(placed, job);
   for (const Variable& variable : DeclaredVariables(placed)) {
+    if (IsAlwaysZero(variable, placed, job)) {
+      warnings.push_back(
+          ir::UserError(placed.fields[variable.index].where,
+                        absl::StrCat("nothing gives '", variable.name,
+                                     "' its frames, so they are zero"),
+                        absl::StrCat("give --in ", variable.name, "=FILE")));
+    }
     if (variable.kind != Variable::Kind::kPointValues) continue;
     if (ir::IsInjected(variable.name, placed)) {
       LAMINA_RETURN_IF_ERROR(

@@ -38,6 +38,16 @@ absl::Status FillWithZeros(const lamina_buffer& buffer) {
   return absl::OkStatus();
 }
 
+// Whether an input has all its values. A resumed run may give only early rows.
+bool IsCovered(const Variable& variable, const ir::Program& program,
+               const Job& job) {
+  const Input* input = job.InputFor(variable);
+  if (input == nullptr) return false;
+  return (!variable.has_rows() && variable.kind != Kind::kFrames) ||
+         input->shape().front() >=
+             ShapeOf(variable, program, job.bindings).front();
+}
+
 }  // namespace
 
 absl::StatusOr<Storage> Storage::Allocate(const Executable& executable,
@@ -78,9 +88,21 @@ absl::Status Storage::Fill(const Variable& variable) {
   // Rows that no step samples must be counted once.
   if (IsSummed(variable) && part_.world->rank() > 0) return absl::OkStatus();
   const Input* every_level = job_.InputFor(variable);
-  if (every_level == nullptr)
+  if (!IsCovered(variable, placed(), job_))
     LAMINA_RETURN_IF_ERROR(simulation_->FillDefault(variable.name));
   if (variable.kind == Kind::kFrames) return absl::OkStatus();
+  if (every_level != nullptr && !IsCovered(variable, placed(), job_)) {
+    io::Array rows;
+    LAMINA_RETURN_IF_ERROR(VisitStored(variable, [&](const lamina_buffer& all) {
+      rows = ToArray(all);
+      return absl::OkStatus();
+    }));
+    return Write(variable, [&](lamina_buffer buffer) {
+      CopyValues(DenseBuffer(rows), buffer);
+      buffer.extent[0] = every_level->shape().front();
+      return every_level->CopyTo(buffer, variable.type);
+    });
+  }
   for (Variable at = variable; -at.level < LevelCount(variable, placed());
        --at.level) {
     const Input* input = job_.InputFor(at);
@@ -96,7 +118,7 @@ absl::Status Storage::Fill(const Variable& variable) {
 }
 
 absl::Status Storage::KeepInitialFrame(FrameStream& stream) {
-  if (!stream.written || job_.InputFor(stream.variable) != nullptr ||
+  if (!stream.written || IsCovered(stream.variable, placed(), job_) ||
       placed().fields[stream.variable.index].initial.Is(0))
     return absl::OkStatus();
   return VisitStored(stream.variable, [&](const lamina_buffer& buffer) {
@@ -111,7 +133,7 @@ absl::Status Storage::LoadFrame(FrameStream& stream, int64_t frame) {
     return absl::OkStatus();
   stream.held = frame;
   return Write(stream.variable, [&](const lamina_buffer& buffer) {
-    if (input != nullptr) {
+    if (input != nullptr && frame < input->shape().front()) {
       return LoadField(*input, frame, placed().fields[stream.variable.index],
                        placed(), job_, buffer);
     }

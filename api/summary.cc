@@ -80,7 +80,8 @@ void AddKernels(const Executable& executable, const Job& job,
         {.name = function.name(),
          .seconds = seconds,
          .rates = {.gb_per_s = BillionsPerSecond(bytes, seconds),
-                   .gflop_per_s = BillionsPerSecond(flops, seconds)}});
+                   .gflop_per_s = BillionsPerSecond(flops, seconds)},
+         .at_boundary = stage.kind == ir::Stage::Kind::kGeneral});
     total.gb_per_s += BillionsPerSecond(bytes, timing.run_seconds);
     total.gflop_per_s += BillionsPerSecond(flops, timing.run_seconds);
   }
@@ -118,15 +119,35 @@ std::string LimitLines(const Limits& limits, const Shares& shares) {
   return text;
 }
 
-std::string KernelTable(const Summary& summary) {
-  size_t width = 8;
+// The many small kernels at the grid's ends share one row.
+std::vector<KernelSummary> TableRows(const Summary& summary) {
+  std::vector<KernelSummary> rows;
+  KernelSummary ends = {.name = "(boundaries)"};
   for (const KernelSummary& kernel : summary.kernels) {
+    if (!kernel.at_boundary) {
+      rows.push_back(kernel);
+      continue;
+    }
+    ends.seconds += kernel.seconds;
+    ends.rates.gb_per_s += kernel.rates.gb_per_s * kernel.seconds;
+  }
+  if (ends.seconds > 0) {
+    ends.rates.gb_per_s /= ends.seconds;
+    rows.push_back(ends);
+  }
+  return rows;
+}
+
+std::string KernelTable(const Summary& summary) {
+  const std::vector<KernelSummary> rows = TableRows(summary);
+  size_t width = 8;
+  for (const KernelSummary& kernel : rows) {
     width = std::max(width, kernel.name.size());
   }
   std::string text =
       absl::StrFormat("\n%-*s %10s %6s %9s %9s\n", width, "kernel", "seconds",
                       "share", "GB/s", "GFLOP/s");
-  for (const KernelSummary& kernel : summary.kernels) {
+  for (const KernelSummary& kernel : rows) {
     absl::StrAppendFormat(&text, "%-*s %10.4f %5.1f%% %9.1f %9.1f\n", width,
                           kernel.name, kernel.seconds,
                           100 * kernel.seconds / summary.run_seconds,

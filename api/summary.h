@@ -48,6 +48,7 @@ struct KernelSummary {
   std::string name;
   double seconds = 0;
   Rates rates = {};
+  bool at_boundary = false;  // It only keeps what `outside` promises.
 };
 
 struct Summary {
@@ -74,7 +75,7 @@ struct Summary {
 
   std::vector<int64_t> padded_shape = {};
   bool stopped = false;  // By `stop`, after `steps`.
-  // Their values at the last step.
+  // The last value of each.
   std::vector<std::pair<std::string, double>> reductions = {};
   std::vector<int> topology = {};
   // Of run_seconds, that a rank spent waiting for others, on average.

@@ -83,6 +83,7 @@ class Shell {
  public:
   Shell(Request request, const runtime::Launcher& launcher)
       : request_(std::move(request)), launcher_(launcher) {
+    request_.settings.keep_later_rows = true;
     if (launcher.rank > 0) {
       request_.quiet = true;
       request_.json = false;
@@ -199,6 +200,10 @@ class Shell {
 
   absl::StatusOr<std::string> Compile(const api::Program& program,
                                       const api::Job& job) const {
+    if (job.bindings.first_step > 0) {
+      Warn({ir::UserError({}, "generated code has no first step of its own",
+                          "give the range to its advance function")});
+    }
     LAMINA_ASSIGN_OR_RETURN(const auto compilation, api::Compile(program, job));
     Warn(compilation.warnings);
     const std::string name = std::filesystem::path(request_.file).stem();

@@ -209,6 +209,11 @@ Signature SignatureOf(std::string_view name,
   const std::string_view name = attribute.text;
   const std::vector<Derivative> parts = SplitDerivatives(name);
   const bool is_level = name == "forward" || name == "backward";
+  if (name == "T") {
+    return ir::UserError(
+        attribute.text_where, "there is no .T for a transpose",
+        "write it out: that of u.dt is -u.dtl, and that of u.dx is -u.dx");
+  }
   if (parts.empty() && !is_level && name != "laplace") {
     return ir::UserError(attribute.text_where,
                          "unknown attribute " + Quote(name),
@@ -296,6 +301,14 @@ absl::StatusOr<const Term*> ResolveStencil(const Syntax& call, Scope& scope) {
 
 absl::StatusOr<const Term*> ShiftInTime(const Term* operand, int steps,
                                         ir::Location where, Scope& scope) {
+  if (operand->has_frames || (operand->uses & kUsesReduction) != 0) {
+    return ir::UserError(
+        where,
+        operand->has_frames ? "a field with save= has only this step's frame"
+                            : "a reduction has only its latest value",
+        "take the time level or derivative of the other factors, or save what "
+        "you need, as in us = u.dt2");
+  }
   if (operand->fields.time_varying() || (operand->uses & kUsesTime) != 0) {
     return scope.terms().Add({.kind = Term::Kind::kTimeShift,
                               .operands = {operand},
@@ -307,6 +320,10 @@ absl::StatusOr<const Term*> ShiftInTime(const Term* operand, int steps,
                          "time levels belong to fields with a time_order");
   }
   const int field = FirstUse(*operand, kUsesField).number;
+  if (!scope.program().fields[field].axes.empty()) {
+    return ir::UserError(where, "a field with axes= does not vary in time",
+                         "time levels belong to fields with a time_order");
+  }
   return ir::UserError(
       where,
       Quote(scope.program().fields[field].name) +

@@ -71,6 +71,10 @@ absl::Status LowerStatement(const SyntaxStatement& statement, Scope& scope) {
                          Suggest(name.text, {"grid", "time", "options"},
                                  "an equation is written TARGET = VALUE"));
   }
+  if (head.IsName("stop")) {
+    return ir::UserError(statement.where, "stop needs a condition",
+                         "write it as in stop if err < 1e-6");
+  }
   return ir::UserError(statement.where, "this expression is not a statement",
                        "assign it to a field, or enclose a line that continues "
                        "in round brackets");

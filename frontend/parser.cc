@@ -154,7 +154,8 @@ class Parser {
         "check for a missing operator; each statement takes a line of its own";
     const bool counted =
         Peek().text == "repeat" &&
-        (Peek(1).kind == Token::Kind::kNumber || Peek(1).text == "(");
+        (Peek(1).kind == Token::Kind::kNumber || Peek(1).text == "(" ||
+         Peek(1).text == "-" || Peek(1).text == "{");
     if (counted || (Peek().kind == Token::Kind::kName &&
                     Peek(1).kind == Token::Kind::kName)) {
       const Token& word = Take();
@@ -239,6 +240,7 @@ class Parser {
   }
 
   absl::Status Repeat(std::string_view remedy, SyntaxStatement& out) {
+    if (Peek().text == "{") return Expected("the number of passes", remedy);
     LAMINA_ASSIGN_OR_RETURN(out.head, Expression());
     SkipLineEnds();
     if (!Accept("{")) return Expected("'{'", remedy);

@@ -96,7 +96,9 @@ absl::Status CheckFootprint(const Evaluation& evaluation,
                        Quote(ir::ToSource(*target, program)),
                        " at other points while it writes it, so the result "
                        "would depend on the order of the points"),
-          "write to the next time level (.forward) or to another field");
+          absl::StrCat("write to the next time level (",
+                       program.backward ? ".backward" : ".forward",
+                       ") or to another field"));
     }
     const double count = std::min(copies[e], needed[e].Volume());
     operations += count;

@@ -93,7 +93,8 @@ Result Name(const Syntax& node, Scope& scope) {
                         .number = meaning->number,
                         .uses = kUsesField,
                         .fields = ir::FieldSummary(field),
-                        .every = std::max<int64_t>(field.save, 1)});
+                        .every = std::max<int64_t>(field.save, 1),
+                        .has_frames = field.save > 0});
     }
     default:
       return ir::UserError(
@@ -229,7 +230,9 @@ Result Extreme(Op op, const Syntax& call, Scope& scope) {
   if (operands.size() < 2) {
     return ir::UserError(call.where,
                          absl::StrCat(name, " needs two or more arguments"),
-                         "it compares values at one point");
+                         absl::StrCat("it compares values at one point; for "
+                                      "the whole grid, write reduce NAME = ",
+                                      name, "(...)"));
   }
   const Term* result = operands[0];
   for (const Term* operand : operands | std::views::drop(1)) {

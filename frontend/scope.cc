@@ -138,6 +138,10 @@ absl::StatusOr<int> Scope::Expect(const Syntax& name,
 }
 
 absl::Status Scope::Unknown(const Syntax& name) const {
+  if (Contains(kReserved, name.text)) {
+    return ir::UserError(name.where, Quote(name.text) + " is not a number",
+                         "write a number here");
+  }
   if (keywords_.contains(name.text)) {
     return ir::UserError(name.where,
                          Quote(name.text) + " is used before it is declared",

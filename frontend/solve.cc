@@ -118,7 +118,10 @@ absl::StatusOr<Expr> Solve(const std::vector<Expr>& nodes, Expr target,
   if (root == forms.end() || root->second.slope.Is(0)) {
     return ir::UserError(
         where, absl::StrCat("the equation does not depend on ", name()),
-        "add a term that holds it, such as a time derivative");
+        program.backward
+            ? "add a term that holds it: as time runs backward, that is .dtl "
+              "and not .dt"
+            : "add a term that holds it, such as a time derivative");
   }
   return Scale(Op::kDivide, root->second.rest, root->second.slope);
 }

@@ -44,6 +44,7 @@ const Term* Terms::Add(Term term) {
   if (added.uses == kUsesPoints) added.points[0] = &added;
   for (const Term* operand : added.operands) {
     added.uses |= operand->uses;
+    added.has_frames |= operand->has_frames;
     added.every = CommonPeriod(added.every, operand->every);
     added.fields.Append(operand->fields);
     added.depth = std::max(added.depth, operand->depth + 1);

@@ -79,6 +79,7 @@ struct Term {
   int depth = 0;
   std::array<const Term*, 2> points = {};  // The first two distinct names.
   int64_t every = 1;  // The steps between those at which it has a value.
+  bool has_frames = false;
 };
 
 // Owns terms.

@@ -108,6 +108,15 @@ void WriteNestPlan(const ir::Stage& nest,
   attempt([&](PlanWriter& p) { p.Mark(Kind::kParallelize, {outer}); });
 }
 
+// A few rows or columns take less time than it does to ask for threads.
+bool IsThin(const ir::Stage& stage) {
+  return stage.box.size() <= 2 &&
+         std::ranges::any_of(stage.box, [](const ir::Dimension& dimension) {
+           const ir::Index size = dimension.range.size();
+           return size.IsConstant() && size.constant() <= 16;
+         });
+}
+
 // Shares out the dimensions that the target keeps. One that it divides goes in
 // bands, each to one thread.
 void WriteReducePlan(const ir::Stage& stage, const ir::Target& target,
@@ -165,7 +174,7 @@ ir::Plan DefaultPlan(const ir::Stage& stage,
     case ir::Stage::Kind::kGeneral:
       if (target.is_gpu()) {
         SpreadOverGpu(indices, {}, plan);
-      } else {
+      } else if (!IsThin(stage)) {
         indices.resize(
             std::max<size_t>(1, std::min<size_t>(2, indices.size() - 1)));
         plan.Mark(Kind::kParallelize, indices);

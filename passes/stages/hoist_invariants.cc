@@ -46,6 +46,9 @@ ir::StagedProgram HoistInvariants(ir::StagedProgram staged,
   StorageCosts costs = CostsOn(target, program);
   const bool repeats =
       program.has_time ||
+      std::ranges::any_of(
+          program.fields,
+          [](const ir::Field& f) { return f.time_order > 0; }) ||
       std::ranges::any_of(program.statements, [](const ir::Statement& s) {
         return std::holds_alternative<ir::Repeat>(s);
       });

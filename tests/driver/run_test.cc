@@ -80,17 +80,14 @@ TEST_F(Running, TheOlderLevelWinsWhateverTheOrder) {
   EXPECT_THAT(LoadArray("at.npy").values, ElementsAre(3, 3, 5.5, 2));
 }
 
-TEST_F(Running, DrawsGathersWithTimeDownAndFieldsWithDepthDown) {
-  ASSERT_EQ(Interpret({"--out", "rec=rec.npy", "--out", "rec=rec.png"}).status,
-            0);
-  ASSERT_EQ(Lamina({"plot", "rec.npy", "-o", "same.png"}).status, 0);
-  EXPECT_THAT(Load("rec.png"), StartsWith("\x89PNG"));
-  EXPECT_TRUE(Load("rec.png") == Load("same.png"));
-
+TEST_F(Running, DrawsFieldsWithDepthDownAndTheGridsAxes) {
   Save("wave.stencil", "grid(shape=(4, 5, 6))\nfield u\nu = x*y - z\n");
   ASSERT_EQ(Interpret({"--out", "u=u.npy", "--out", "u=u.png"}).status, 0);
-  ASSERT_EQ(Lamina({"plot", "u.npy", "-o", "same.png", "--transpose"}).status,
+  ASSERT_EQ(Lamina({"plot", "u.npy", "-o", "same.png", "--transpose", "--title",
+                    "u", "--labels", "x (m),y (m),z (m)"})
+                .status,
             0);
+  EXPECT_THAT(Load("u.png"), StartsWith("\x89PNG"));
   EXPECT_TRUE(Load("u.png") == Load("same.png"));
 }
 

@@ -3,8 +3,9 @@
 import random
 
 import pytest
-from command import CPU, EMULATED, REFERENCE, assert_agree, seeds
 from random_workflow import random_workflow, with_time_tiles
+
+from command import CPU, EMULATED, REFERENCE, assert_agree, seeds
 
 TOPOLOGIES = {
     1: ["3"],

@@ -8,6 +8,7 @@ import time
 import numpy as np
 import pytest
 import segyio
+
 from command import REFERENCE, assert_agree
 
 SHOT = """

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from command import CPU, EMULATED
 
 CASES = sorted(Path("tests/reference_cases").glob("*/program.stencil"))

@@ -45,6 +45,7 @@ cc_test(
         "//runtime:load",
         "//runtime:simulation",
         "//runtime/cuda:architecture",
+        "//runtime/cuda:cuda_device",
         "//runtime/cuda:gpu",
         "//runtime/cuda:nvrtc",
         "//runtime/host:compiler",

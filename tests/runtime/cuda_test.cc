@@ -18,6 +18,7 @@
 #include "ir/status_macros.h"
 #include "ir/target.h"
 #include "runtime/cuda/architecture.h"
+#include "runtime/cuda/cuda_device.h"
 #include "runtime/cuda/gpu.h"
 #include "runtime/cuda/nvrtc.h"
 #include "runtime/host/system.h"
@@ -156,6 +157,22 @@ TEST_F(Driver, DescribesTheCard) {
   EXPECT_THAT(gpu->FreeBytes(), IsOkAndHolds(fake().free_bytes));
   EXPECT_THAT(gpu->MeasureCopyBandwidth(1000),
               IsOkAndHolds(DoubleNear(FakeDriver::kCopyBytesPerSecond, 1e4)));
+}
+
+TEST_F(Driver, DealsTheCardsOutToLocalRanks) {
+  fake().device_count = 4;
+  for (const int local_rank : {0, 3, 6}) {
+    OrDie(Gpu::Open(local_rank));
+    EXPECT_EQ(fake().ordinal, local_rank % 4);
+  }
+}
+
+TEST_F(Driver, KeepsPinnedMemoryUntilItMustGrow) {
+  const auto device = OrDie(MakeCudaDevice(OrDie(Gpu::Open()), "", {}));
+  for (const int bytes : {100, 50, 100, 200})
+    OrDie(device->PinnedMemory(bytes));
+  EXPECT_EQ(fake().calls["cuMemHostAlloc"], 2);
+  EXPECT_EQ(fake().calls["cuMemFreeHost"], 1);
 }
 
 TEST_F(Driver, NamesEmulateWhenThereIsNoGpu) {

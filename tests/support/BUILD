@@ -48,6 +48,7 @@ cc_library(
     srcs = ["run.cc"],
     hdrs = ["run.h"],
     deps = [
+        "//api:buffers",
         "//api:executable",
         "//api:execution",
         "//api:input",
@@ -58,6 +59,7 @@ cc_library(
         "//api:summary",
         "//io:array",
         "//ir:diagnostic",
+        "//runtime:abi",
         "@abseil-cpp//absl/log:check",
         "@abseil-cpp//absl/status:statusor",
     ],

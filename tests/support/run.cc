@@ -1,7 +1,9 @@
 #include "tests/support/run.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <string>
@@ -11,6 +13,7 @@
 
 #include "absl/log/check.h"
 #include "absl/status/statusor.h"
+#include "api/buffers.h"
 #include "api/executable.h"
 #include "api/execution.h"
 #include "api/input.h"
@@ -21,6 +24,7 @@
 #include "io/array.h"
 #include "ir/diagnostic.h"
 #include "ir/status_macros.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::testing {
 namespace {
@@ -61,9 +65,21 @@ absl::StatusOr<RunResult> RunProgram(const api::Executable& executable,
   LAMINA_ASSIGN_OR_RETURN(api::Execution execution,
                           api::Execution::Start(executable, job));
   RunResult result = {.executable = executable};
-  LAMINA_ASSIGN_OR_RETURN(result.summary, execution.Finish());
+  const auto keep = [&](const api::Variable& variable, int64_t frame,
+                        const lamina_buffer& buffer) {
+    const std::vector<double> values = api::ToArray(buffer).values;
+    std::vector<double>& all = result.values[variable.name];
+    all.resize(std::max(all.size(), (frame + 1) * values.size()));
+    std::ranges::copy(values, all.begin() + frame * std::ssize(values));
+    return absl::OkStatus();
+  };
+  LAMINA_ASSIGN_OR_RETURN(result.summary, execution.Finish({}, keep));
   for (const api::Variable& variable :
        api::DeclaredVariables(program.placed())) {
+    if (variable.kind == api::Variable::Kind::kFrames) {
+      result.shapes[variable.name] = execution.Shape(variable);
+      continue;
+    }
     std::string name = variable.name;
     for (int i = 0; i < api::LevelCount(variable, program.placed()); ++i) {
       LAMINA_ASSIGN_OR_RETURN(io::Array array, execution.Read(name));

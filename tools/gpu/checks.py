@@ -1,5 +1,6 @@
 """The checks of correctness. Each gives its line of the report, or raises Failure."""
 
+import math
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck")
 # By the number of axes. Each spans several thread blocks on every axis and ends in a partial one.
 # The plane is wide enough for a line of receivers.
 _ODD_SHAPES = {1: (10007,), 2: (701, 139), 3: (37, 21, 139)}
+_MOST_POINTS_KEPT = 1 << 20
 _STEPS = 3
 
 
@@ -71,9 +73,13 @@ def prepare(bench: Bench, program: Path) -> Problem:
 
     folder = bench.new_folder()
     grid = _ODD_SHAPES.get(len(explanation["shape"]), ())
+    # A small grid keeps its own shape, since its points may need all of it.
+    if grid and math.prod(explanation["shape"]) <= _MOST_POINTS_KEPT:
+        grid = tuple(explanation["shape"])
+    saved = re.findall(r"^field (\w+)\(.*save=", program.read_text(), re.MULTILINE)
     shapes = _array_shapes(bench, program, [n for n in roles if roles[n] == "array"], folder)
     shapes |= {name: grid for name in sorted(written) if roles.get(name) == "field"}
-    inputs = {name: folder / f"{name}.npy" for name in shapes}
+    inputs = {name: folder / f"{name}.npy" for name in shapes if name not in saved}
     for name, path in inputs.items():
         npy.write_noise(path, shapes[name], seed=name)
     return Problem(

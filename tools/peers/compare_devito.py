@@ -19,9 +19,9 @@ from measure.command import ROOT, Argument, Failure, Json, Lamina, build_lamina,
 from peers import chart, comparison, peer
 from peers.comparison import positive, progress
 
-_REQUIREMENTS = ["devito==4.8.23", "numpy==2.4.3", "sympy==1.14.0"]
+REQUIREMENTS = ["devito==4.8.23", "numpy==2.4.3", "sympy==1.14.0"]
 # Points times steps for each thread: about a second or two of Devito's time.
-_WORK = {
+WORK = {
     "acoustic_iso": 6e8,
     "elastic_staggered": 1e8,
     "tti_centered": 1e8,
@@ -36,7 +36,7 @@ _DT = 1
 def _parse_arguments() -> argparse.Namespace:
     parser = comparison.common_parser(__doc__, repeats=5)
     add = parser.add_argument
-    add("--programs", type=lambda text: text.split(","), help=f"some of {','.join(_WORK)}")
+    add("--programs", type=lambda text: text.split(","), help=f"some of {','.join(WORK)}")
     add(
         "--shape",
         type=lambda text: [positive(n) for n in text.split(",")],
@@ -52,7 +52,7 @@ def _parse_arguments() -> argparse.Namespace:
     if len(arguments.shape) not in (2, 3) or min(arguments.shape) < 16:
         parser.error("--shape needs two or three axes, each of at least 16 points")
     acoustic_only = len(arguments.shape) == 2 or arguments.receivers
-    possible = ["acoustic_iso"] if acoustic_only else list(_WORK)
+    possible = ["acoustic_iso"] if acoustic_only else list(WORK)
     arguments.programs = arguments.programs or possible
     for name in set(arguments.programs) - set(possible):
         parser.error(f"--programs cannot take '{name}' here; the choices are {','.join(possible)}")
@@ -60,11 +60,11 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _steps(program: str, arguments: argparse.Namespace) -> int:
-    steps = round(_WORK[program] * arguments.threads / math.prod(arguments.shape))
+    steps = round(WORK[program] * arguments.threads / math.prod(arguments.shape))
     return arguments.steps or min(max(steps, _STEP_LIMITS[0]), _STEP_LIMITS[1])
 
 
-def _lamina_text(program: str, steps: int, arguments: argparse.Namespace) -> str:
+def lamina_text(program: str, steps: int, arguments: argparse.Namespace) -> str:
     """The reference case's equations, on the grid that was asked for."""
     dropped = "grid|time" if arguments.receivers else "grid|time|points|inject|sample"
     text = (ROOT / "tests/reference_cases" / program / "program.stencil").read_text()
@@ -80,7 +80,7 @@ def _compare(
 ) -> Json:
     steps = _steps(program, arguments)
     source = scratch / f"{program}.stencil"
-    source.write_text(_lamina_text(program, steps, arguments))
+    source.write_text(lamina_text(program, steps, arguments))
     threads = {"OMP_NUM_THREADS": str(arguments.threads)}
     # Both sides keep compiled code in `scratch`, so both start cold.
     lamina = Lamina(binary, {**threads, "LAMINA_CACHE_DIR": str(scratch / "cache")})
@@ -170,7 +170,7 @@ def main() -> int:
     try:
         binary = (arguments.lamina or build_lamina()).resolve()
         report = {"processor": Lamina(binary)("device")["cpu"]["name"], "programs": {}}
-        python = peer.install("devito", _REQUIREMENTS)
+        python = peer.install("devito", REQUIREMENTS)
     except Failure as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1

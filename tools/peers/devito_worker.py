@@ -16,7 +16,7 @@ from peers.devito_programs import PROGRAMS, Model, shot
 from peers.peer import serve
 
 # In metres and milliseconds. Each material varies by a tenth around its value.
-_MATERIALS = {
+MATERIALS = {
     **{"m": 0.2, "damp": 0.0004, "vel": 2.2, "wq": 0.002, "lam": 3.4, "mu": 3.0, "b": 0.5},
     **{"epsilon": 0.2, "delta": 0.08, "eta": 0.4, "f": 0.8, "theta": 0.5, "phi": 0.3},
 }
@@ -85,7 +85,7 @@ class DevitoSide:
 
     def fill(self) -> None:
         for name, material in self.model.materials.items():
-            material.data[:] = _MATERIALS[name] * (1 + 0.1 * _ripples(name, self.shape, 90))
+            material.data[:] = MATERIALS[name] * (1 + 0.1 * _ripples(name, self.shape, 90))
         for name, wave in self.model.waves.items():
             wave.data[:] = _ripples(name, self.shape, 16)
         for points in self.points.values():
@@ -113,20 +113,23 @@ class DevitoSide:
         places = (np.indices([side] * across).reshape(across, -1).T[:count] + 0.47) / side
         return np.column_stack([places, np.full(count, 0.13)]) * self.model.grid.extent
 
-    def _loop_seconds(self, steps: int, block: Sequence[int]) -> float:
+    def loop_seconds(self, steps: int, block: Sequence[int]) -> float:
         sizes = {}
         for name in self.block_sizes if block else []:
             axis = "xy".index(name[0])
             sizes[name] = min(block[axis], self.shape[axis])
         summary = self.operator.apply(time_m=0, time_M=steps - 1, dt=self.dt, **sizes)
-        return sum(entry.time for key, entry in summary.items() if key.name in self.sections)
+        # Under MPI a summary also holds the other ranks' times.
+        rank = self.model.grid.distributor.myrank
+        own = {key: entry for key, entry in summary.items() if key.rank in (None, rank)}
+        return sum(entry.time for key, entry in own.items() if key.name in self.sections)
 
     def gpts_per_s(self) -> float:
-        return math.prod(self.shape) * self.steps / self._loop_seconds(self.steps, self.block) / 1e9
+        return math.prod(self.shape) * self.steps / self.loop_seconds(self.steps, self.block) / 1e9
 
     def errors(self, files: dict[str, str], steps: int) -> dict[str, float]:
         """Runs from the values of `fill`. How far are the arrays in `files` from the results?"""
-        self._loop_seconds(steps, self.block)
+        self.loop_seconds(steps, self.block)
         results = {n: w.data[steps % w.shape[0]] for n, w in self.model.waves.items()}
         results |= {name: points.data[:steps] for name, points in self.points.items()}
         errors = {}
@@ -141,8 +144,8 @@ class DevitoSide:
             return  # Devito does not block a 2D grid.
         assert self.block_sizes, "Devito names its block sizes in another way"
         brief, longer = math.ceil(self.steps / 6), math.ceil(self.steps / 3)
-        ranked = sorted(_BLOCKS_3D, key=lambda block: self._loop_seconds(brief, block))
-        self.block = min(ranked[:_FINALISTS], key=lambda block: self._loop_seconds(longer, block))
+        ranked = sorted(_BLOCKS_3D, key=lambda block: self.loop_seconds(brief, block))
+        self.block = min(ranked[:_FINALISTS], key=lambda block: self.loop_seconds(longer, block))
 
 
 if __name__ == "__main__":
