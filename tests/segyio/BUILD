@@ -6,5 +6,4 @@ python_test(
     srcs = ["segyio_test.py"],
     data = ["//driver"],
     env = {"LAMINA": "$(rootpath //driver)"},
-    tags = ["manual"],
 )

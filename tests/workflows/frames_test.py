@@ -103,6 +103,12 @@ def test_one_file_can_be_both_the_frames_in_and_out(run):
     assert_array_equal(np.load(run.folder / "f.npy"), [[0, 2], [4, 6], [8, 10]])
 
 
+def test_frames_that_nothing_fills_draw_a_warning(run):
+    text = "grid(shape=2); time(steps=2); field us(save=2); field image; image += us"
+    assert "--in us=" in run(text, *REFERENCE).errors
+    assert not run(text, *REFERENCE, inputs={"us": np.ones((1, 2))}).errors
+
+
 LONG = """
 grid(shape=(256, 256))
 time(steps=1)

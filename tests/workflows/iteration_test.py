@@ -41,9 +41,11 @@ def test_reductions_give_a_value_a_step_that_later_statements_read(run, target, 
         assert got.summary["reductions"][name] == got[name][-1]
 
 
-def test_a_long_float32_sum_keeps_its_digits(run):
-    text = "grid(shape=(3000, 700)); field u = 0.1; reduce total = sum(u)"
-    assert_allclose(run(text, *CPU, outputs=["total"])["total"], 210_000, rtol=1e-6)
+def test_a_long_float32_sum_keeps_its_digits_on_any_number_of_threads(run):
+    text = "grid(shape=(3000, 700)); field u = 0.1 + x/1000; reduce total = sum(u)"
+    one, three = (run(text, *CPU, "--threads", n, outputs=["total"])["total"] for n in (1, 3))
+    assert one == three
+    assert_allclose(one, 700 * (0.1 + np.arange(3000) / 1000).sum(), rtol=1e-6)
 
 
 JACOBI = """

@@ -88,13 +88,23 @@ def test_rows_before_a_range_are_zero(run, steps, want):
     assert_array_equal(run(ROWS, *REFERENCE, "--steps", steps, outputs=["peak"])["peak"], want)
 
 
-def test_a_resumed_run_continues_its_rows(run):
+def test_a_resumed_run_continues_its_rows(run, target):
     names = ["u", "rec", "us", "peak"]
-    first = run(ROWS, *REFERENCE, "--steps", "0:3", outputs=names)
-    got = run(ROWS, *REFERENCE, "--steps", "3:6", inputs=first.values, outputs=names)
+    first = run(ROWS, *target, "--steps", "0:3", outputs=names)
+    got = run(ROWS, *target, "--steps", "3:6", inputs=first.values, outputs=names)
     assert_array_equal(got["rec"][:, 0], [1, 2, 3, 4, 5, 6])
     assert_array_equal(got["peak"], [2, 3, 4, 5, 6, 7])
     assert_array_equal(got["us"], [[0, 1, 2], [2, 3, 4], [4, 5, 6]])
+
+
+def test_a_resumed_backward_run_keeps_its_later_rows(run):
+    text = ROWS.replace("steps=6", "steps=6, direction=backward").replace(".forward", ".backward")
+    names = ["u", "rec", "us", "peak"]
+    first = run(text, *REFERENCE, "--steps", "3:6", outputs=names)
+    got = run(text, *REFERENCE, "--steps", "0:3", inputs=first.values, outputs=names)
+    assert_array_equal(got["rec"][:, 0], [6, 5, 4, 3, 2, 1])
+    assert_array_equal(got["peak"], [7, 6, 5, 4, 3, 2])
+    assert_array_equal(got["us"], [[5, 6, 7], [3, 4, 5], [1, 2, 3]])
 
 
 @pytest.mark.parametrize("order", [0, 1])
