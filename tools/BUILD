@@ -1,1 +1,1 @@
-# Developer scripts, and the rules in embed.bzl and python_test.bzl.
+# Developer scripts, and the rules in the .bzl files.
