@@ -53,13 +53,14 @@ lamina_error* lamina_compile(const char* text, size_t length, const char* file,
   api::c::Source source;
   if (text != nullptr && file != nullptr) source = {file, {text, length}};
   if (op != nullptr) *op = nullptr;
-  return api::c::Guard({text, file, op}, source, [&]() -> absl::Status {
-    LAMINA_ASSIGN_OR_RETURN(const auto parsed, api::c::ToOptions(options));
-    LAMINA_ASSIGN_OR_RETURN(auto shared,
-                            api::c::Operator::Compile(source, parsed));
-    *op = new lamina_operator{std::move(shared)};
-    return absl::OkStatus();
-  });
+  return api::c::Guard(
+      {text, file, static_cast<void*>(op)}, source, [&]() -> absl::Status {
+        LAMINA_ASSIGN_OR_RETURN(const auto parsed, api::c::ToOptions(options));
+        LAMINA_ASSIGN_OR_RETURN(auto shared,
+                                api::c::Operator::Compile(source, parsed));
+        *op = new lamina_operator{std::move(shared)};
+        return absl::OkStatus();
+      });
 }
 
 const char* lamina_operator_describe(const lamina_operator* op) {
@@ -70,7 +71,7 @@ void lamina_operator_free(lamina_operator* op) { delete op; }
 
 lamina_error* lamina_run_create(const lamina_operator* op, lamina_run** run) {
   if (run != nullptr) *run = nullptr;
-  return api::c::Guard({op, run}, {}, [&] {
+  return api::c::Guard({op, static_cast<void*>(run)}, {}, [&] {
     *run = new lamina_run{api::c::Run(op->shared)};
     return absl::OkStatus();
   });
@@ -135,7 +136,7 @@ lamina_error* lamina_run_finish(lamina_run* run, lamina_observer observer,
 
 lamina_error* lamina_run_report(lamina_run* run, const char* kind,
                                 const char** text) {
-  return Guard(run, {kind, text}, [&]() -> absl::Status {
+  return Guard(run, {kind, static_cast<void*>(text)}, [&]() -> absl::Status {
     LAMINA_ASSIGN_OR_RETURN(run->report, run->run.Report(kind));
     *text = run->report.c_str();
     return absl::OkStatus();

@@ -52,7 +52,7 @@ class Run:
 
     def give(self, name: str, value: object, *, is_parameter: bool) -> None:
         keyword = self._keywords.get(name, name)
-        if isinstance(value, float):
+        if isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e300):
             self._call(library.lamina_run_value, name.encode(), value)
         elif isinstance(value, str | os.PathLike) and not is_parameter:
             path = encode(keyword, os.fsdecode(value))

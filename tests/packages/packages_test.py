@@ -100,6 +100,13 @@ def test_a_moved_tarball_runs_the_main_job(moved, gather, tmp_path):
     assert not from_the_build(libraries)
 
 
+def test_does_not_look_for_nvrtc_in_the_build_environment(moved, tmp_path):
+    run(moved / "bin/lamina", "kernels", "diffusion_2d", "-o", ".", cwd=tmp_path)
+    # It fails on a machine with no CUDA Toolkit.
+    script = '"$0" explain diffusion_2d.stencil --target cuda || true'
+    assert not from_the_build(loaded_by("sh", "-c", script, moved / "bin/lamina", cwd=tmp_path))
+
+
 def test_no_file_names_the_build_environment(moved):
     files = [path for path in moved.rglob("*") if path.is_file()]
     key = ENVIRONMENT.name.encode()

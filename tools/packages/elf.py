@@ -13,7 +13,7 @@ def weaken_unique_symbols(image: bytearray) -> None:
 
     The loader merges GNU's unique symbols across all libraries, whatever their names. Two
     copies of libstdc++ would then share the numbers of only some of their locales' facets,
-    and a stream would use the wrong one.
+    and a stream could use the wrong one.
     """
     (table,) = struct.unpack_from("<Q", image, 0x28)
     header_bytes, sections = struct.unpack_from("<HH", image, 0x3A)
