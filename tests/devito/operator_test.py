@@ -160,6 +160,18 @@ def test_threads_share_an_operator(shot):
         assert_close(u.data, waves[0].data)
 
 
+def test_equal_operators_share_their_compiled_code(monkeypatch, tmp_path):
+    monkeypatch.setenv("LAMINA_CACHE_DIR", str(tmp_path))
+    for size, thickness, speed in ((12, 2, 0.1), (31, 5, 0.2)):
+        grid = make_grid((size, size + 3), extent=(thickness, size))
+        x = grid.dimensions[0]
+        u, c = wave("u", grid), devito.Constant(name="c", value=speed)
+        inner = devito.SubDimension.middle("inner", x, thickness, thickness)
+        update = Eq(u.forward, u + c * grid.time_dim.spacing * u.dx).subs(x, inner)
+        Operator(update, subs=grid.spacing_map).apply(time_M=size, dt=speed / size)
+        assert len(list(tmp_path.glob("*.so"))) == 1
+
+
 def test_pickling():
     f = field("f", make_grid())
     copy, op = pickle.loads(pickle.dumps((f, Operator(Inc(f, 2), target="reference"))))

@@ -69,7 +69,8 @@ class Generator:
     def derivative(self, operand):
         d = self.pick(self.grid.dimensions)
         suffix = self.pick(["", "", "", "2", "c", "l", "r"])
-        result = getattr(operand, f"d{d}{suffix}")
+        if (result := getattr(operand, f"d{d}{suffix}", None)) is None:
+            return operand  # Devito offers none for some mixtures of orders.
         if not suffix and self.chance(0.3):
             result = result(x0=d + self.pick([1, -1]) * d.spacing / 2)
         return result.T if self.chance(0.15) else result

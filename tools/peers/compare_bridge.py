@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure.command import ROOT, Failure, Json
+from measure.command import ROOT, Failure, Json, run
 
 from peers import comparison, peer
 from peers.comparison import positive
@@ -62,6 +62,10 @@ def _time(side: str, python: Path, results: Path, arguments: argparse.Namespace)
             "DEVITO_LOGGING": "WARNING",
             "OMP_PROC_BIND": "close" if side == "devito" else None,
         }
+        if side == "lamina":
+            # The checkout's library needs a newer C++ runtime than NumPy may have loaded.
+            prefix = run([ROOT / "tools/environment"]).strip()
+            environment["LD_PRELOAD"] = f"{prefix}/lib/libstdc++.so.6"
         settings = {name: getattr(arguments, name) for name in ("size", "order", "steps")}
         files = {name: results / f"{name}.npz" for name in _SIDES}
         with peer.start(python, "peers.bridge_worker", environment, side=side, **settings) as shot:
@@ -84,10 +88,10 @@ def _compare(python: Path, arguments: argparse.Namespace) -> Json:
     report = {n: getattr(arguments, n) for n in ("threads", "size", "order", "steps", "repeats")}
     for side, each in runs.items():
         keys = ("seconds", "build_seconds", "loop_seconds")
-        report[side] = {key: statistics.median(run[key] for run in each) for key in keys}
+        report[side] = {key: statistics.median(one[key] for one in each) for key in keys}
         report[side]["all"] = each
     report["ratio"] = report["devito"]["seconds"] / report["lamina"]["seconds"]
-    report["difference"] = max(run.get("difference", 0) for each in runs.values() for run in each)
+    report["difference"] = max(one.get("difference", 0) for each in runs.values() for one in each)
     return report
 
 

@@ -54,7 +54,7 @@ class Operator:
 
     def explain(self) -> str:
         """What the compiler decided for `programs`."""
-        return "\n".join(compiled.operator.explain() for compiled in self._compiled())
+        return "\n".join(compiled.explain() for compiled in self._compiled())
 
     def apply(self, **arguments: Any) -> Any:
         """Runs the equations. The arguments and the summary are those of Devito's `apply`.

@@ -92,7 +92,7 @@ def _is_split(span: Sequence[Statement], reader: Assignment, writer: Assignment)
     """Whether Devito sees that the two ends of `span` cannot share a loop."""
     if all(isinstance(s, Assignment) and s.loops == reader.loops for s in span):
         return reader is not writer
-    # It compares only neighbours, and then moves aside whatever stands between two that it can fuse.
+    # It compares only neighbours, and later moves aside whatever parts two that it can fuse.
     targets = [(s.target.name, s.target.level) for s in span[:-1] if isinstance(s, Assignment)]
     moved = [read for read, reach in writer.reads if any(map(any, reach))]
     return any((read.name, read.level) in targets for read in moved)

@@ -22,6 +22,10 @@ class Compiled:
     program: _writer.Program
     operator: lamina.Operator
 
+    def explain(self) -> str:
+        shape = [end - begin for begin, end in self.program.layout.extent]
+        return self.operator.explain(shape=shape, inputs=self.program.bounds)
+
 
 class Runner:
     def __init__(
@@ -37,7 +41,7 @@ class Runner:
 
     def _compile(self, layout: Layout, arguments: Arguments, options: Options) -> Compiled:
         program = _writer.write(self.phase, self._symbols, layout, options, arguments)
-        operator = lamina.compile(program.text, options.target, emulate=options.emulate)
+        operator = lamina.compile(program.general_text, options.target, emulate=options.emulate)
         return Compiled(program, operator)
 
     def _try(self, layout: Layout, arguments: Arguments) -> Compiled | str:

@@ -32,7 +32,7 @@ class Transfer:
         self._symbols = symbols
         self._arguments = arguments
         self._steps = steps
-        self._inputs: dict[str, Any] = {}
+        self._inputs: dict[str, Any] = {**program.bounds}
         self._outputs: dict[str, Array] = {}
         # What to copy after the run: where to, where from, and whether to add.
         self._copies: list[tuple[Array, Array, bool]] = []
@@ -116,19 +116,18 @@ class Transfer:
         kept = np.atleast_2d(array)[first + level : steps.stop + level : statement.period]
         self._copies.append((kept, made, statement.adds))
 
-    def settings(self) -> dict[str, Any]:
-        arguments, program = self._arguments, self._program
-        return {
-            "steps": range(self._steps.start - self._base, self._steps.stop - self._base),
-            "dt": arguments.scalars.get(program.step_size or "", 1),
-            "shape": [end - begin for begin, end in program.layout.extent],
-            "spacing": arguments.spacing,
-            "threads": arguments.threads,
-            "inputs": self._inputs,
-        }
-
     def run(self, operator: lamina.Operator) -> lamina.Result:
-        result = operator.run(**self.settings(), outputs=(), out=self._outputs)
+        arguments, program = self._arguments, self._program
+        result = operator.run(
+            steps=range(self._steps.start - self._base, self._steps.stop - self._base),
+            dt=arguments.scalars.get(program.step_size or "", 1),
+            shape=[end - begin for begin, end in program.layout.extent],
+            spacing=arguments.spacing,
+            threads=arguments.threads,
+            inputs=self._inputs,
+            outputs=(),
+            out=self._outputs,
+        )
         for target, source, adds in self._copies:
             target[...] = target + source if adds else source
         return result

@@ -1,6 +1,6 @@
 """Writes one phase as a `.stencil` program."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from lamina.devito import _boxes, _differences
@@ -17,15 +17,20 @@ from lamina.devito._printer import Printer, number
 from lamina.devito._statement import Assignment, Injection, Sampling, Statement
 from lamina.devito._symbols import Symbols
 
+_ANY_SIZE = 64
+
 
 @dataclass(frozen=True)
 class Program:
     text: str
+    # The same without its sizes and values, which would count in the key of the compiled code.
+    general_text: str
     layout: Layout
     ports: list[Port]
     points: dict[str, Injection | Sampling]
     # The rest are keyed by the program's names too.
     scalars: dict[str, str]  # Devito's names.
+    bounds: dict[str, float]  # The regions' parameters.
     indices: dict[str, int]  # Profiles that hold an axis's indices.
     step_size: str | None  # The scalar that is Lamina's `dt`.
     first_step: str | None  # The parameter that turns Lamina's step into Devito's.
@@ -44,6 +49,10 @@ def _call(name: str, arguments: list[str]) -> str:
     return f"{name}({', '.join(arguments)})" if arguments else name
 
 
+def _joined(blocks: Iterable[list[str]]) -> str:
+    return "\n".join("\n".join(block) + "\n" for block in blocks if block)
+
+
 class _Writer:
     def __init__(self, phase: Phase, symbols: Symbols, layout: Layout) -> None:
         self._symbols = symbols
@@ -59,6 +68,7 @@ class _Writer:
         self._scalars: dict[str, str] = {}
         self._indices: dict[int, str] = {}
         self._regions: dict[tuple[str, Box], str] = {}
+        self._bounds: dict[str, float] = {}
         leaves = (leaf for s in phase.statements for leaf in ex.leaves(s.value))
         # Lamina has only the time, which is the step's number when `dt` is 1.
         self._first_step = self._names.take("first_step") if Step() in leaves else None
@@ -124,9 +134,8 @@ class _Writer:
         lines = [text + self._on(box, "stale") for box, texts in by_box.items() for text in texts]
         return lines, len(by_box)
 
-    def _declarations(self, scalars: Mapping[str, float]) -> list[str]:
-        lines = [f"param {n} = {number(scalars.get(s, 1))}" for s, n in self._scalars.items()]
-        lines += [f"param {self._first_step} = 0"] if self._first_step else []
+    def _declarations(self) -> list[str]:
+        lines = []
         for function, fields in self._fields.items():
             outside = ["outside=edge"] if function in self._layout.edge else []
             lines += [f"field {_call(n, o + outside)}" for n, o in fields.declared.items()]
@@ -138,21 +147,33 @@ class _Writer:
             is_sinc = self._symbols.sparse[statement.points.owner].interpolation == "sinc"
             lines.append(f"points {_call(name, ['interpolation=sinc'] * is_sinc)}")
         for (_, box), name in self._regions.items():
-            lines += self._region(name, box)
+            lines.append(self._region(name, box))
         return lines
 
-    def _region(self, name: str, box: Box) -> list[str]:
+    def _region(self, name: str, box: Box) -> str:
         """Its bounds are parameters, so that other thicknesses share the compiled code."""
-        lines, slices = [], []
+        slices = []
         for axis, bounds, ends in zip("xyz", box, self._layout.extent, strict=False):
             texts = []
             for side, bound, end in zip(("begin", "end"), bounds, ends, strict=True):
                 texts.append("None" if bound == end else self._names.take(f"{name}_{axis}_{side}"))
                 if bound != end:
-                    lines.append(f"param {texts[-1]} = {bound - ends[0]}")
+                    self._bounds[texts[-1]] = float(bound - ends[0])
             if bounds != ends:
                 slices.append(f"{axis}=({', '.join(texts)})")
-        return [*lines, f"region {name}({', '.join(slices)})"]
+        return f"region {name}({', '.join(slices)})"
+
+    def _head(
+        self, shape: Iterable[int], spacing: Iterable[float], scalars: Mapping[str, float]
+    ) -> list[str]:
+        """The lines with values that a run replaces."""
+        sizes, spacings = (", ".join(map(number, values)) for values in (shape, spacing))
+        lines = [f"grid(shape=({sizes}), spacing=({spacings}), dtype={self._symbols.dtype})"]
+        if self._phase.is_timed:
+            dt = number(scalars.get(self._step_size or "", 1))
+            lines.append(f"time(dt={dt}{', direction=backward' * (self._phase.direction < 0)})")
+        lines += [f"param {n} = {number(scalars.get(s, 1))}" for s, n in self._scalars.items()]
+        return lines + [f"param {self._first_step} = 0"] * bool(self._first_step)
 
     def program(self, options: Options, arguments: Arguments) -> Program:
         restorations, clusters = self._restorations()
@@ -161,30 +182,26 @@ class _Writer:
         statements = [before + printer.text(value) + after for before, value, after in parts]
         statements += [text for fields in self._fields.values() for text in fields.after]
 
-        shape = ", ".join(str(end - begin) for begin, end in self._layout.extent)
-        spacing = ", ".join(map(number, arguments.spacing))
-        head = [f"grid(shape=({shape}), spacing=({spacing}), dtype={self._symbols.dtype})"]
-        if self._phase.is_timed:
-            dt = number(arguments.scalars.get(self._step_size or "", 1))
-            head.append(f"time(dt={dt}{', direction=backward' * (self._phase.direction < 0)})")
         keys: dict[str, object] = dict(options.flags)
         if modes := options.modes:
             # A tuple counts the user's clusters, which come after the restorations.
             keys["cire-mode"] = ("1pass",) * clusters + modes if len(modes) > 1 else modes[0]
-        head += [f"options({keys})"] if keys else []
-        blocks = [
-            head,
-            self._declarations(arguments.scalars),
-            printer.lets,
-            restorations,
-            statements,
-        ]
+        declarations = [f"options({keys})"] * bool(keys) + self._declarations()
+        body = [declarations, printer.lets, restorations, statements]
+
+        shape = [end - begin for begin, end in self._layout.extent]
+        head = self._head(shape, arguments.spacing, arguments.scalars)
+        head += [f"param {name} = {number(value)}" for name, value in self._bounds.items()]
+        general = self._head([_ANY_SIZE] * len(shape), [1] * len(shape), {})
+        general += [f"param {name} = 0" for name in self._bounds]
         return Program(
-            "\n".join("\n".join(block) + "\n" for block in blocks if block),
+            _joined([head, *body]),
+            _joined([general, *body]),
             self._layout,
             [port for fields in self._fields.values() for port in fields.ports],
             self._points,
             {name: scalar for scalar, name in self._scalars.items()},
+            self._bounds,
             {name: axis for axis, name in self._indices.items()},
             self._step_size,
             self._first_step,
