@@ -23,6 +23,7 @@
 #include "io/resample.h"
 #include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/program.h"
@@ -121,6 +122,7 @@ bool Continues(const BoundInput& bound, const ir::Program& program,
   ir::Bindings earlier = job.bindings;
   earlier.steps = earlier.first_step;
   return earlier.steps > 0 && !program.backward &&
+         !job.IntervalOf(bound.variable) &&
          bound.input.shape().front() >=
              ShapeOf(bound.variable, program, earlier)[0] &&
          std::ranges::count(WrittenVariables(program), bound.variable) > 0;
@@ -207,7 +209,8 @@ absl::Status TakeIntervals(const Settings& settings, const ir::Program& program,
   return absl::OkStatus();
 }
 
-// Brings point values to `dt`. The last sample stands for its whole interval.
+// Brings point values to `dt`. Steps less than an interval past the last sample
+// get zero.
 absl::Status Resample(BoundInput& bound, const Job& job) {
   const double dt = job.bindings.dt;
   const double interval = job.IntervalOf(bound.variable).value_or(dt);
@@ -322,10 +325,11 @@ absl::Status TakeCoordinates(const ir::Program& program, Job& job) {
 absl::Status FitInputs(const Settings& settings, const ir::Program& program,
                        Job& job) {
   LAMINA_RETURN_IF_ERROR(TakeIntervals(settings, program, job));
+  const ir::Bindings to_run = job.bindings;
   if (program.backward && settings.keep_later_rows) TakeLaterRows(program, job);
   for (BoundInput& bound : job.inputs) {
     const Variable& variable = bound.variable;
-    std::vector<int64_t> shape = ShapeOf(variable, program, job.bindings);
+    std::vector<int64_t> shape = ShapeOf(variable, program, to_run);
     if (variable.kind == Kind::kPointValues)
       LAMINA_RETURN_IF_ERROR(Resample(bound, job));
     if ((variable.has_rows() || variable.kind == Kind::kFrames) &&

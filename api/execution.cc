@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,12 +42,21 @@ using Kind = Variable::Kind;
 // The interval at which an observer is called, when chunks are shorter.
 constexpr double kObserverSeconds = 0.1;
 
-int64_t PeriodOf(const std::string& reduction, const ir::Program& program) {
+// The last step that computed it, in a run from the boundary `start` to `end`.
+std::optional<int64_t> LastStepOf(const std::string& reduction, int64_t start,
+                                  int64_t end, const ir::Program& program) {
+  std::optional<int64_t> last;
   for (const ir::Statement& statement : program.statements) {
     const auto* reduce = std::get_if<ir::Reduce>(&statement);
-    if (reduce != nullptr && reduce->name == reduction) return reduce->every;
+    if (reduce == nullptr || reduce->name != reduction) continue;
+    const int64_t every = reduce->every;
+    const int64_t step =
+        (program.backward ? end + every - 1 : end - 1) / every * every;
+    if (step >= std::min(start, end) && step < std::max(start, end) &&
+        (!last || std::abs(step - start) > std::abs(*last - start)))
+      last = step;
   }
-  return 1;
+  return last;
 }
 
 }  // namespace
@@ -227,16 +238,12 @@ absl::StatusOr<Summary> Execution::Summarize() {
                           topology.begin() + placed().grid.axes);
   for (const Variable& variable : DeclaredVariables(placed())) {
     if (variable.kind != Kind::kReduction) continue;
-    // The last step at which it was computed.
-    const int64_t every = PeriodOf(variable.name, placed());
-    const int64_t at = Boundary(timing_.steps);
-    const int64_t last =
-        (placed().backward ? at + every - 1 : at - 1) / every * every;
-    if (last < std::min(at, Boundary(0)) || last >= std::max(at, Boundary(0)))
-      continue;
+    const std::optional<int64_t> last = LastStepOf(
+        variable.name, Boundary(0), Boundary(timing_.steps), placed());
+    if (!last) continue;
     LAMINA_RETURN_IF_ERROR(Visit(variable, [&](const lamina_buffer& values) {
       summary.reductions.emplace_back(
-          variable.name, ToArray(Part(values, {{last}, {1}})).values[0]);
+          variable.name, ToArray(Part(values, {{*last}, {1}})).values[0]);
       return absl::OkStatus();
     }));
   }

@@ -180,7 +180,8 @@ Summary Summarize(const Executable& executable, const Job& job,
       .threads = backend == Backend::kCpu ? job.threads : 1,
       .shape = {bindings.shape.begin(),
                 bindings.shape.begin() + placed.grid.axes},
-      .steps = timing.steps,
+      .steps =
+          timing.stopped ? timing.steps : job.end_step() - bindings.first_step,
       .dtype = placed.grid.axes == 0 && !placed.arrays.empty()
                    ? placed.arrays.front().type
                    : placed.type,

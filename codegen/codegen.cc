@@ -218,7 +218,9 @@ std::vector<File> GenerateFiles(const ir::Module& module,
       gpu ? StrCat(
                 "#pragma nv_diag_suppress 177  // Helpers may be unused.\n\n",
                 DeviceText(module, symbols), "\n")
-          : "",
+          : "// Helpers may be unused.\n"
+            "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
+            "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n\n",
       HostText(module, symbols, stem + "_program"));
   return {{stem + ".h", HeaderText(module.program, stem)},
           {stem + (gpu ? ".cu" : ".cc"), source}};

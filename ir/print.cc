@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +20,7 @@
 #include "ir/name_supply.h"
 #include "ir/program.h"
 #include "ir/spellings.h"
+#include "ir/traverse.h"
 
 namespace lamina::ir {
 namespace {
@@ -74,7 +77,11 @@ class Writer {
     }
     const ExprPrinter printer = Prepare(roots);
     for (const Equation& equation : equations) {
-      Line(EquationLine(equation, printer.Print(equation.value), program_));
+      Line(
+          EquationLine(equation,
+                       WithPeriod(printer.Print(equation.value), equation.every,
+                                  {equation.target, equation.value}),
+                       program_));
     }
   }
 
@@ -82,13 +89,17 @@ class Writer {
 
   void Write(const Inject& inject) {
     Line("inject ", ToSource(inject.target, program_), " += ",
-         inject.value.Is(0)
-             ? "0*" + inject.points
-             : Value(inject.value, LatticeOf(inject.target, program_)));
+         WithPeriod(
+             inject.value.Is(0)
+                 ? "0*" + inject.points
+                 : Value(inject.value, LatticeOf(inject.target, program_)),
+             inject.every, {inject.target, inject.value}));
   }
 
   void Write(const Sample& sample) {
-    Line("sample ", sample.points, " = ", Value(sample.value, sample.lattice));
+    Line("sample ", sample.points, " = ",
+         WithPeriod(Value(sample.value, sample.lattice), sample.every,
+                    {sample.value}));
   }
 
   void Write(const Nest& nest) {
@@ -108,8 +119,9 @@ class Writer {
   void Write(const Reduce& reduce) {
     Line("reduce ", reduce.name, " = ",
          kReduceNames[static_cast<int>(reduce.op)], "(",
-         Value(reduce.value, reduce.lattice), ")",
-         reduce.region.empty() ? "" : " on ", reduce.region);
+         WithPeriod(Value(reduce.value, reduce.lattice), reduce.every,
+                    {reduce.value}),
+         ")", reduce.region.empty() ? "" : " on ", reduce.region);
   }
 
   void Write(const Stop& stop) { Line("stop if ", Value(stop.condition)); }
@@ -164,6 +176,26 @@ class Writer {
 
   void Write(const Parameter& parameter) {
     Line("param ", parameter.name, " = ", NumberSource(parameter.value));
+  }
+
+  // Names again a field with frames that folded away, since it decides when the
+  // statement runs.
+  std::string WithPeriod(std::string value, int64_t every,
+                         const std::vector<Expr>& parts) const {
+    if (every == 1) return value;
+    int64_t named = 1;
+    for (const Expr read : Collect(parts, Op::kRead)) {
+      const Field* field = Find(program_.fields, read.name());
+      if (field != nullptr && field->save > 0)
+        named = std::lcm(named, field->save);
+    }
+    for (const Field& field : program_.fields) {
+      if (field.save == 0 || every % field.save != 0 || named % field.save == 0)
+        continue;
+      value = absl::StrCat("(", value, ") + 0*", field.name);
+      named = std::lcm(named, field.save);
+    }
+    return value;
   }
 
   ExprPrinter Prepare(const std::vector<ExprPrinter::Root>& roots) {

@@ -167,9 +167,9 @@ TEST(Skew, TilesPointsAndStagesOnAnyNumberOfThreads) {
 
 TEST(Skew, LeansNoMoreThanItMust) {
   const std::string skew = "skew(steps=4, x=8, y=8)";
-  // The radius, and one for the second tap of a source.
+  // The radius alone: each tap of a source goes with the tile that holds it.
   EXPECT_EQ(Lower(Planned(kAcoustic, "u", skew)).tiles.value().slope,
-            (Pair{5, 5}));
+            (Pair{4, 4}));
   const ir::TimeTiles fused =
       Lower(Planned(kStaggered, "p", skew)).tiles.value();
   EXPECT_EQ(fused.slope, (Pair{7, 7}));

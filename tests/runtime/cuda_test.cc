@@ -245,7 +245,7 @@ TEST_F(Driver, TimesASampleOfTheTimeLoopWithoutWaiting) {
   EXPECT_THAT(
       run->KernelTimes(),
       ElementsAre(FieldsAre(
-          "indexed", DoubleNear(FakeDriver::kKernelMilliseconds, 1e-6))));
+          "indexed", DoubleNear(FakeDriver::kKernelMilliseconds, 1e-6), 0)));
 }
 
 TEST_F(Driver, ReportsAKernelsFault) {

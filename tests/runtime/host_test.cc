@@ -149,7 +149,7 @@ TEST_F(CpuSimulation, WritesAdvancesAndReads) {
   ASSERT_THAT(run->Advance(0, 4), IsOk());
   EXPECT_THAT(Get(*run, "all"), ElementsAre(3, 4, 0, 5, 6, 0));
   EXPECT_THAT(Get(*other, "u"), ElementsAre(0));
-  EXPECT_THAT(run->KernelTimes(), ElementsAre(FieldsAre("add", 1.0)));
+  EXPECT_THAT(run->KernelTimes(), ElementsAre(FieldsAre("add", 1.0, 0)));
   EXPECT_THAT(run->IsFinite("u"), IsOkAndHolds(true));
   Set(*run, "u", {NAN, 0, 0, 0});
   EXPECT_THAT(run->IsFinite("u"), IsOkAndHolds(false));
