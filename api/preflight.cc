@@ -104,7 +104,7 @@ absl::StatusOr<std::vector<absl::Status>> Preflight(const Program& program,
   const ir::Program& placed = program.placed();
   std::vector<absl::Status> warnings = CroppedLevels(placed, job);
   for (const Variable& variable : DeclaredVariables(placed)) {
-    if (IsAlwaysZero(variable, placed, job)) {
+    if (job.bindings.steps > 0 && IsAlwaysZero(variable, placed, job)) {
       warnings.push_back(
           ir::UserError(placed.fields[variable.index].where,
                         absl::StrCat("nothing gives '", variable.name,

@@ -7,6 +7,7 @@ the two sides compute the same. Devito gets the best of its basic, diag2 and ful
 import argparse
 import json
 import math
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ from measure.command import ROOT, Argument, Failure, Json, build_lamina, run
 from peers import comparison, peer
 from peers.compare_devito import REQUIREMENTS, WORK, lamina_text
 from peers.comparison import positive, progress
+from peers.materials import MATERIALS
 
 _DEVITO_MODES = ["basic", "diag2", "full"]
 # Runs a command, and reports the most memory that it held.
@@ -40,6 +42,15 @@ def _parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def _with_materials(text: str) -> str:
+    """Gives each material a default, so that no rank needs a file."""
+
+    def declare(match: re.Match[str]) -> str:
+        return "\n".join(f"field {name} = {MATERIALS[name]}" for name in match[1].split(", "))
+
+    return re.sub(r"^field ([\w, ]+)$", declare, text, flags=re.MULTILINE)
+
+
 class _Sides:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
         self.arguments, self.scratch = arguments, scratch
@@ -48,7 +59,8 @@ class _Sides:
         self.mpiexec: list[Argument] = [self.prefix / "bin/mpiexec", "-bind-to", "core"]
         self.mpiexec += ["-n", arguments.threads]
         self.source = scratch / "program.stencil"
-        self.source.write_text(lamina_text(arguments.program, arguments.steps, arguments))
+        text = lamina_text(arguments.program, arguments.steps, arguments)
+        self.source.write_text(_with_materials(text))
         self.details: Json = {}
 
     def lamina(self, divided: bool) -> float:

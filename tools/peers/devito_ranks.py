@@ -7,7 +7,8 @@ import sys
 import devito
 from mpi4py import MPI
 
-from peers.devito_worker import MATERIALS, DevitoSide
+from peers.devito_worker import DevitoSide
+from peers.materials import MATERIALS
 
 # The usual winners of compare_devito's search.
 _BLOCKS = [(8, 8), (16, 16), (32, 32), (64, 16), (128, 8)]

@@ -13,13 +13,9 @@ from devito.ir.iet import FindNodes, Iteration, Section
 from measure.command import Json
 
 from peers.devito_programs import PROGRAMS, Model, shot
+from peers.materials import MATERIALS
 from peers.peer import serve
 
-# In metres and milliseconds. Each material varies by a tenth around its value.
-MATERIALS = {
-    **{"m": 0.2, "damp": 0.0004, "vel": 2.2, "wq": 0.002, "lam": 3.4, "mu": 3.0, "b": 0.5},
-    **{"epsilon": 0.2, "delta": 0.08, "eta": 0.4, "f": 0.8, "theta": 0.5, "phi": 0.3},
-}
 _BLOCKS_3D = [(8, 8), (8, 16), (8, 32), (16, 8), (16, 16), (16, 32), (32, 16), (32, 32)]
 _BLOCKS_3D += [(64, 16), (64, 32), (64, 64), (128, 8), (128, 16), (128, 32)]
 _FINALISTS = 3
