@@ -558,8 +558,10 @@ cc_library(
     hdrs = ["ranks.h"],
     deps = [
         ":executable",
+        ":job",
         ":program",
         "//ir:diagnostic",
+        "//ir:program",
         "//runtime:abi",
         "//runtime:communicator",
         "//runtime/mpi",

@@ -3,11 +3,15 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "api/executable.h"
+#include "api/job.h"
 #include "api/program.h"
+#include "ir/bindings.h"
+#include "ir/diagnostic.h"
 #include "ir/status_macros.h"
 #include "runtime/communicator.h"
 #include "runtime/lamina_abi.h"
@@ -40,11 +44,43 @@ class Imaginary final : public runtime::Communicator {
   int size_;
 };
 
+std::string Fingerprint(const Job& job) {
+  const ir::Bindings& bound = job.bindings;
+  std::vector<double> values = {bound.dt, static_cast<double>(bound.first_step),
+                                static_cast<double>(job.end_step())};
+  const auto add = [&values](const auto& more) {
+    for (const auto value : more) values.push_back(static_cast<double>(value));
+  };
+  add(bound.shape);
+  add(bound.spacing);
+  add(bound.origin);
+  add(bound.parameters);
+  add(job.topology);
+  for (const std::vector<double>& points : bound.coordinates) add(points);
+  return {reinterpret_cast<const char*>(values.data()),
+          values.size() * sizeof(double)};
+}
+
 }  // namespace
+
+absl::Status CheckRanksAgree(const Program& program, const Job& job) {
+  const auto& world = program.options().world;
+  if (world == nullptr) return absl::OkStatus();
+  const std::string own = Fingerprint(job);
+  std::string first = own;
+  LAMINA_RETURN_IF_ERROR(world->Broadcast(first));
+  if (own == first) return absl::OkStatus();
+  return ir::UserError(
+      {}, "the ranks differ in their grids, steps, parameters or points",
+      "give every rank the same flags and files, or set LAMINA_MPI=off for "
+      "separate jobs");
+}
 
 absl::StatusOr<Executable> BuildInTurn(const Program& program) {
   const auto& world = program.options().world;
   if (world == nullptr) return Executable::Build(program);
+  // Rank 0 hears of faults only as it waits, and compiling can take long.
+  LAMINA_RETURN_IF_ERROR(Barrier(*world));
   const bool first = world->local_rank() == 0;
   if (!first) LAMINA_RETURN_IF_ERROR(Barrier(*world));
   LAMINA_ASSIGN_OR_RETURN(Executable executable, Executable::Build(program));

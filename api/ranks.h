@@ -7,14 +7,20 @@
 
 #include <memory>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "api/executable.h"
+#include "api/job.h"
 #include "api/program.h"
 #include "runtime/communicator.h"
 #include "runtime/mpi/launcher.h"  // IWYU pragma: export
 #include "runtime/mpi/world.h"     // IWYU pragma: export
 
 namespace lamina::api {
+
+// Ranks whose shapes, steps or parameters differ would wait for each other for
+// ever, or join parts of different problems.
+absl::Status CheckRanksAgree(const Program& program, const Job& job);
 
 // Executable::Build, with one compilation on each machine: the other ranks wait
 // for the kernel cache.

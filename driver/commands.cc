@@ -100,7 +100,12 @@ class Shell {
     if (request_.command == Command::kDevice) return Device();
     if (request_.command == Command::kKernels) return Kernels();
 
-    LAMINA_ASSIGN_OR_RETURN(text_, ReadProgram(request_.file));
+    // Only rank 0 has standard input, and another's copy may be stale.
+    if (launcher_.rank == 0) {
+      LAMINA_ASSIGN_OR_RETURN(text_, ReadProgram(request_.file));
+    }
+    if (request_.options.world != nullptr)
+      LAMINA_RETURN_IF_ERROR(request_.options.world->Broadcast(text_));
     if (request_.command == Command::kExplain) {
       int64_t ranks = 1;
       for (const int count : request_.settings.topology)
@@ -148,6 +153,7 @@ class Shell {
 
   absl::StatusOr<api::Summary> RunAndSave(const api::Program& program,
                                           const api::Job& job) const {
+    LAMINA_RETURN_IF_ERROR(api::CheckRanksAgree(program, job));
     LAMINA_ASSIGN_OR_RETURN(
         api::Outputs outputs,
         api::Outputs::Open(

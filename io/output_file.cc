@@ -149,7 +149,7 @@ struct OutputFile::State {
   }
 
   std::string path;
-  fs::path target;     // Empty for a device or a pipe.
+  fs::path target;      // Empty for a device or a pipe.
   Temporary temporary;  // Empty while the file has no name.
   int64_t appended = 0;
   std::optional<mode_t> replaced_mode;

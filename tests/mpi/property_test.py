@@ -7,10 +7,11 @@ from random_workflow import random_workflow, with_time_tiles
 
 from command import CPU, EMULATED, REFERENCE, assert_agree, seeds
 
+# By the number of axes, and then of ranks.
 TOPOLOGIES = {
-    1: ["3"],
-    2: ["3,1", "1,3", "2,2"],
-    3: ["3,1,1", "1,3,1", "1,1,3", "2,2,1", "2,1,2", "1,2,2"],
+    1: {3: ["3"]},
+    2: {3: ["3,1", "1,3"], 4: ["2,2"]},
+    3: {3: ["3,1,1", "1,3,1", "1,1,3"], 4: ["2,2,1", "2,1,2", "1,2,2"]},
 }
 
 
@@ -21,9 +22,8 @@ def test_fields_do_not_depend_on_the_ranks(run, ranks, seed):
     want = run(workflow.text, *workflow.flags, *REFERENCE, **files)
     tiled = with_time_tiles(workflow, run)
     text, target = (workflow.text, EMULATED) if seed % 3 == 2 else (tiled or workflow.text, CPU)
-    choices = TOPOLOGIES[workflow.axes]
-    for topology in random.Random(seed).sample(choices, min(len(choices), 2)):
-        count = 3 if "3" in topology else 4
+    for count, choices in TOPOLOGIES[workflow.axes].items():
+        topology = random.Random(seed).choice(choices)
         flags = [*workflow.flags, *target, "--topology", topology]
         got = run(text, *flags, launcher=ranks(count), **files)
         assert_agree(got, want, 1e-9, f"{flags}\n{text}")

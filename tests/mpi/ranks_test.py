@@ -1,5 +1,6 @@
 """What a user of mpiexec sees: topologies, files, reports and faults."""
 
+import json
 import os
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 import segyio
 
-from command import REFERENCE, assert_agree
+from command import LAMINA, REFERENCE, assert_agree
 
 SHOT = """
 grid(shape=(31, 22, 19), spacing=10, space_order=4, dtype=float64, pad={x: 6, z: (0, 6)})
@@ -167,6 +168,23 @@ def test_a_fault_on_the_last_rank_ends_them_all(run, ranks):
     u = np.zeros((40, 12))
     u[39, 5] = np.nan
     assert "[39, 5]" in refusal(run, DIFFUSION, inputs={"u": u}, launcher=ranks(3))
+
+
+def test_ranks_with_different_settings_are_refused(run, ranks):
+    launcher = (*ranks(2), "sh", "-c", 'exec "$@" --steps $((3 + PMI_RANK))', "sh")
+    assert "the ranks differ" in refusal(run, DIFFUSION, launcher=launcher)
+
+
+def test_a_program_on_standard_input_reaches_every_rank(ranks):
+    done = subprocess.run(
+        [*ranks(2), LAMINA, "run", "/dev/stdin", "--json"],
+        input=DIFFUSION,
+        capture_output=True,
+        text=True,
+        check=True,
+        timeout=60,
+    )
+    assert json.loads(done.stdout)["ranks"] == 2
 
 
 def test_without_its_mpi_it_refuses_and_runs_no_copies(run, ranks):

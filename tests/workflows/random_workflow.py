@@ -53,10 +53,13 @@ class _Writer:
         self.declarations += [
             "param one = 1",
             (
-                f"grid(shape={tuple(sides)}, spacing=1.5, origin=-3, space_order={self.pick(2, 2, 4)},"
-                f" dtype=float64, pad={{{pad}}})"
+                f"grid(shape={tuple(sides)}, spacing=1.5, origin=-3,"
+                f" space_order={self.pick(2, 2, 4)}, dtype=float64, pad={{{pad}}})"
             ),
-            f"time(dt=0.5, steps={self.steps}, direction={'backward' if self.backward else 'forward'})",
+            (
+                f"time(dt=0.5, steps={self.steps},"
+                f" direction={'backward' if self.backward else 'forward'})"
+            ),
         ]
         for _ in range(4):
             self.region()

@@ -24,7 +24,7 @@ _FINALISTS = 3
 def _ripples(name: str, shape: Sequence[int], cells: float) -> Any:
     """Smooth values from -1 to 1, different for each name, in waves about `cells` long."""
     random = np.random.default_rng(zlib.crc32(name.encode()))
-    values = 1.0
+    values: Any = 1.0
     for index in np.ogrid[tuple(slice(n) for n in shape)]:
         length = cells * random.uniform(0.8, 1.2)
         values = values * np.sin(2 * np.pi * (index / length + random.uniform()))
