@@ -6,7 +6,6 @@ pinned threads and huge pages.
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
@@ -31,15 +30,11 @@ _TOLERANCE = 1e-3  # For float32, whose rounding adds up over hundreds of steps.
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = comparison.timing_parser(__doc__, repeats=3)
     add = parser.add_argument
-    cores = len(os.sched_getaffinity(0))
-    add("--threads", type=positive, default=cores, help="on both sides (default: all cores)")
-    add("--repeats", type=positive, default=3, help="timings of each side (3)")
     add("--size", type=positive, default=256, help="points an axis, with the damping layers (256)")
     add("--order", type=int, default=8, choices=(4, 8, 12, 16), help="in space (8)")
     add("--steps", type=positive, default=200, help="(200)")
-    add("--json", type=comparison.writable, metavar="FILE", help="also write every figure here")
     add("--no-build", action="store_true", help="use the library as it was last built")
     arguments = parser.parse_args()
     if arguments.size < 32:
@@ -51,15 +46,10 @@ def _time(side: str, python: Path, results: Path, arguments: argparse.Namespace)
     """Also compares the results, once both sides have left some."""
     with tempfile.TemporaryDirectory() as caches:
         environment = {
+            **comparison.devito_environment(arguments.threads, caches),
             "PYTHONPATH": str(ROOT / "python"),
-            "TMPDIR": caches,
             "LAMINA_CACHE_DIR": caches,
-            "OMP_NUM_THREADS": str(arguments.threads),
-            "OPENBLAS_NUM_THREADS": "1",
-            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-            "DEVITO_ARCH": os.environ.get("DEVITO_ARCH", "gcc"),
             "DEVITO_LANGUAGE": "openmp" if side == "devito" else "C",
-            "DEVITO_LOGGING": "WARNING",
             "OMP_PROC_BIND": "close" if side == "devito" else None,
         }
         if side == "lamina":

@@ -85,14 +85,8 @@ def _compare(
     # Both sides keep compiled code in `scratch`, so both start cold.
     lamina = Lamina(binary, {**threads, "LAMINA_CACHE_DIR": str(scratch / "cache")})
     environment = {
-        **threads,
-        "TMPDIR": str(scratch),
+        **comparison.devito_environment(arguments.threads, scratch),
         "OMP_PROC_BIND": "close",
-        "OPENBLAS_NUM_THREADS": "1",
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-        "DEVITO_ARCH": os.environ.get("DEVITO_ARCH", "gcc"),
-        "DEVITO_LANGUAGE": "openmp",
-        "DEVITO_LOGGING": "WARNING",
     }
     settings = {name: getattr(arguments, name) for name in ("shape", "order", "dtype", "receivers")}
     settings |= {"program": program, "steps": steps, "spacing": _SPACING, "dt": _DT}

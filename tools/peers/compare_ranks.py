@@ -79,17 +79,12 @@ class _Sides:
     def devito(self, modes: list[str]) -> dict[str, float]:
         python = peer.install("devito-mpi", [*REQUIREMENTS, "mpi4py==4.1.1"])
         environment = {
+            **comparison.devito_environment(1, self.scratch),
             "PYTHONPATH": str(ROOT / "tools"),
             "PATH": f"{self.scratch}:/usr/bin:/bin",
             "MPI4PY_LIBMPI": str(self.prefix / "lib/libmpi.so"),
             "MPICH_CC": "gcc",
-            "TMPDIR": str(self.scratch),
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
             "DEVITO_ARCH": "gcc",
-            "DEVITO_LANGUAGE": "openmp",
-            "DEVITO_LOGGING": "WARNING",
         }
         if not (self.scratch / "mpicc").exists():
             (self.scratch / "mpicc").symlink_to(self.prefix / "bin/mpicc")

@@ -25,15 +25,35 @@ def writable(text: str) -> Path:
     return path
 
 
-def common_parser(description: str | None, repeats: int) -> argparse.ArgumentParser:
+def timing_parser(description: str | None, repeats: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     cores = len(os.sched_getaffinity(0))
     add("--threads", type=positive, default=cores, help="on both sides (default: all cores)")
     add("--repeats", type=positive, default=repeats, help=f"timings of each side ({repeats})")
     add("--json", type=writable, metavar="FILE", help="also write every figure to this file")
+    return parser
+
+
+def common_parser(description: str | None, repeats: int) -> argparse.ArgumentParser:
+    """For comparisons that time the `lamina` command."""
+    parser = timing_parser(description, repeats)
+    add = parser.add_argument
     add("--lamina", type=Path, metavar="BINARY", help="time this binary, and build nothing")
     return parser
+
+
+def devito_environment(threads: int, caches: Path | str) -> dict[str, str]:
+    """What Devito gets in every comparison: OpenMP, huge pages and a cache of its own."""
+    return {
+        "OMP_NUM_THREADS": str(threads),
+        "TMPDIR": str(caches),
+        "OPENBLAS_NUM_THREADS": "1",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+        "DEVITO_ARCH": os.environ.get("DEVITO_ARCH", "gcc"),
+        "DEVITO_LANGUAGE": "openmp",
+        "DEVITO_LOGGING": "WARNING",
+    }
 
 
 def progress(text: str) -> None:
