@@ -15,6 +15,7 @@ cc_library(
     hdrs = ["compile.h"],
     deps = [
         ":job",
+        ":names",
         ":options",
         ":program",
         "//codegen",
@@ -162,6 +163,8 @@ cc_library(
         "//api/run:bind_inputs.h",
         "//api/run:extremes.cc",
         "//api/run:extremes.h",
+        "//api/run:positions.cc",
+        "//api/run:positions.h",
     ],
     hdrs = ["job.h"],
     deps = [
@@ -211,7 +214,10 @@ cc_library(
 cc_library(
     name = "options",
     hdrs = ["options.h"],
-    deps = ["//ir:target"],
+    deps = [
+        "//frontend:counts",
+        "//ir:target",
+    ],
 )
 
 cc_library(
@@ -223,6 +229,7 @@ cc_library(
         "//api/run:stopwatch",
         "//frontend",
         "//frontend:checks",
+        "//frontend:counts",
         "//frontend:defaults",
         "//frontend:imports",
         "//ir:diagnostic",

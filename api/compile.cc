@@ -1,5 +1,6 @@
 #include "api/compile.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <filesystem>
@@ -13,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "api/job.h"
+#include "api/names.h"
 #include "api/options.h"
 #include "api/program.h"
 #include "codegen/codegen.h"
@@ -29,6 +31,8 @@
 
 namespace lamina::api {
 namespace {
+
+constexpr size_t kMostPathValues = 1 << 20;
 
 absl::StatusOr<passes::Compilation> RunPipeline(const ir::Program& placed,
                                                 const Program& program) {
@@ -61,6 +65,7 @@ ir::Program WithDefaults(ir::Program placed, const ir::Bindings& bindings) {
     placed.parameters[i].value = bindings.parameters[i];
   }
   for (size_t i = 0; i < placed.points.size(); ++i) {
+    if (bindings.paths.contains(static_cast<int>(i))) continue;
     placed.points[i].at.clear();
     for (const double coordinate : bindings.coordinates[i]) {
       placed.points[i].at.push_back(ir::Constant(coordinate));
@@ -77,6 +82,22 @@ absl::StatusOr<passes::Compilation> Compile(const Program& program) {
 
 absl::StatusOr<passes::Compilation> Compile(const Program& program,
                                             const Job& defaults) {
+  for (const auto& [index, path] : defaults.bindings.paths) {
+    const ir::PointSet& points = program.placed().points[index];
+    const auto is_its_input = [&](const BoundInput& bound) {
+      return bound.variable.kind == Variable::Kind::kCoordinates &&
+             bound.variable.name == points.name;
+    };
+    if (path.size() <= kMostPathValues &&
+        std::ranges::none_of(defaults.inputs, is_its_input))
+      continue;
+    return ir::UserError(
+        points.where,
+        absl::StrCat("the source cannot hold the path of '", points.name,
+                     "', which is from a file or has over ", kMostPathValues,
+                     " coordinates"),
+        "give the points fixed positions here, and their path to move_points");
+  }
   return RunPipeline(WithDefaults(program.placed(), defaults.bindings),
                      program);
 }

@@ -22,6 +22,7 @@
 #include "api/program.h"
 #include "api/run/bind_inputs.h"
 #include "api/run/extremes.h"
+#include "api/run/positions.h"
 #include "frontend/checks.h"
 #include "frontend/defaults.h"
 #include "io/resample.h"
@@ -179,6 +180,37 @@ absl::Status WithLikelyCause(const absl::Status& fault, const Job& job) {
   return fault;
 }
 
+// BindGrid, and then the defaults that depend on the values of fields.
+absl::StatusOr<Job> BindScalars(const Program& program,
+                                const Settings& settings,
+                                const std::vector<Input>& inputs) {
+  const ir::Program& placed = program.placed();
+  LAMINA_ASSIGN_OR_RETURN(Job job, BindGrid(program, settings, inputs));
+  if (std::ranges::any_of(program.defaults(), &frontend::Default::late)) {
+    LAMINA_RETURN_IF_ERROR(
+        FollowOverrides(program, settings, /*late=*/true, job));
+    LAMINA_RETURN_IF_ERROR(TakeCoordinates(placed, job));
+    LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
+  }
+  return job;
+}
+
+absl::Status CheckPeriods(const Program& program,
+                          const ir::Bindings& bindings) {
+  for (const frontend::Period& period : program.periods()) {
+    LAMINA_ASSIGN_OR_RETURN(const int64_t steps,
+                            period.StepsFor(program.placed(), bindings));
+    if (steps == period.steps) continue;
+    return ir::UserError(
+        period.where,
+        absl::StrCat(period.what, " is ", steps,
+                     ", but the program was built for ", period.steps),
+        "the shots of a survey must agree on it; in C++, call FitPeriods "
+        "before Bind");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 const Input* Job::InputFor(const Variable& variable) const {
@@ -221,16 +253,32 @@ absl::StatusOr<Job> BindGrid(const Program& program, const Settings& settings,
   return job;
 }
 
+absl::StatusOr<Program> FitPeriods(const Program& program,
+                                   const Settings& settings,
+                                   const std::vector<Input>& inputs) {
+  if (program.periods().empty()) return program;
+  LAMINA_ASSIGN_OR_RETURN(const Job job,
+                          BindScalars(program, settings, inputs));
+  Options options = program.options();
+  options.counts.periods.clear();
+  for (const frontend::Period& period : program.periods()) {
+    LAMINA_ASSIGN_OR_RETURN(options.counts.periods.emplace_back(),
+                            period.StepsFor(program.placed(), job.bindings));
+  }
+  if (std::ranges::equal(options.counts.periods, program.periods(), {}, {},
+                         &frontend::Period::steps))
+    return program;
+  return Program::Parse(program.text(), options, program.imports());
+}
+
 absl::StatusOr<Job> Bind(const Program& program, const Settings& settings,
                          const std::vector<Input>& inputs) {
   const ir::Program& placed = program.placed();
-  LAMINA_ASSIGN_OR_RETURN(Job job, BindGrid(program, settings, inputs));
-  if (std::ranges::any_of(program.defaults(), &frontend::Default::late)) {
-    LAMINA_RETURN_IF_ERROR(
-        FollowOverrides(program, settings, /*late=*/true, job));
-    LAMINA_RETURN_IF_ERROR(TakeCoordinates(placed, job));
+  LAMINA_ASSIGN_OR_RETURN(Job job, BindScalars(program, settings, inputs));
+  LAMINA_RETURN_IF_ERROR(CheckPeriods(program, job.bindings));
+  LAMINA_RETURN_IF_ERROR(TakePaths(placed, job));
+  if (!job.bindings.paths.empty())
     LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
-  }
   for (const frontend::Check& check : program.checks()) {
     if (!check.is_warning)
       LAMINA_RETURN_IF_ERROR(check.Apply(placed, job.bindings));

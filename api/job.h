@@ -67,10 +67,16 @@ absl::Status CheckInterval(const Input& gather, const Variable& variable,
 absl::StatusOr<Job> BindGrid(const Program& program, const Settings& settings,
                              const std::vector<Input>& inputs);
 
+// The program with the counts of `every` and `save` that this run needs. Its
+// kernels seldom differ, so building it takes no compiler.
+absl::StatusOr<Program> FitPeriods(const Program& program,
+                                   const Settings& settings,
+                                   const std::vector<Input>& inputs);
+
 // Where the settings are silent, field inputs decide the shape, and array
 // inputs the parameters in their shapes. Of the inputs' values it reads only
 // the coordinates, those to be resampled, and those whose min or max the
-// program asks for.
+// program asks for. The program must have the periods that FitPeriods gives.
 absl::StatusOr<Job> Bind(const Program& program, const Settings& settings = {},
                          const std::vector<Input>& inputs = {});
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <set>
 #include <string>
 #include <string_view>
@@ -37,6 +38,10 @@ absl::Status UnknownSuffix(std::string_view spelling, const Variable& variable,
   std::string remedy = absl::StrCat("write '", name, "'");
   if (variable.kind == Kind::kPointValues) {
     absl::StrAppend(&remedy, " for its values, or '", name, ".coordinates'");
+    for (const ir::Attribute& attribute : program.attributes) {
+      if (attribute.points == name)
+        absl::StrAppend(&remedy, ", or '", attribute.name, "'");
+    }
   } else if (LevelCount(variable, program) > 1) {
     absl::StrAppend(&remedy, " for the newest level, or '", name,
                     program.backward ? ".forward" : ".backward",
@@ -57,7 +62,10 @@ absl::StatusOr<Variable> FindVariable(std::string_view spelling,
                                       const ir::Program& program) {
   const std::string_view name = spelling.substr(0, spelling.find('.'));
   std::vector<std::string> known;
-  for (Variable variable : DeclaredVariables(program)) {
+  const std::vector<Variable> declared = DeclaredVariables(program);
+  const auto whole = std::ranges::find(declared, spelling, &Variable::name);
+  if (whole != declared.end()) return *whole;
+  for (Variable variable : declared) {
     known.push_back(variable.name);
     if (variable.name != name) continue;
     std::string_view suffix = spelling.substr(name.size());
@@ -127,6 +135,8 @@ std::vector<Variable> DeclaredVariables(const ir::Program& program) {
   });
   add(Kind::kPointValues, program.points);
   add(Kind::kReduction, program.reductions);
+  add(Kind::kSeries, program.series);
+  add(Kind::kAttribute, program.attributes);
   return variables;
 }
 
@@ -152,6 +162,11 @@ std::vector<Variable> WrittenVariables(const ir::Program& program) {
   return variables;
 }
 
+int PointsOf(const Variable& variable, const ir::Program& program) {
+  if (variable.kind != Kind::kAttribute) return variable.index;
+  return ir::PlaceOfPoints(program.attributes[variable.index].points, program);
+}
+
 int LevelCount(const Variable& variable, const ir::Program& program) {
   if (variable.kind != Kind::kField) return 1;
   return std::max(1, program.fields[variable.index].time_order);
@@ -172,14 +187,17 @@ std::vector<int64_t> ShapeOf(const Variable& variable,
     }
     return shape;
   }
-  if (variable.kind == Kind::kReduction) return {bindings.steps};
+  if (variable.kind == Kind::kReduction || variable.kind == Kind::kSeries)
+    return {bindings.steps};
   if (variable.kind == Kind::kArray) {
     return ir::ArrayShape(program.arrays[variable.index], program, bindings);
   }
-  const auto points =
-      static_cast<int64_t>(bindings.coordinates[variable.index].size() / axes);
-  if (variable.kind == Kind::kCoordinates) return {points, axes};
-  return {bindings.steps, points};
+  const int set = PointsOf(variable, program);
+  const int64_t points = std::ssize(bindings.coordinates[set]) / axes;
+  if (variable.kind == Kind::kAttribute) return {points};
+  if (variable.kind != Kind::kCoordinates) return {bindings.steps, points};
+  if (bindings.paths.contains(set)) return {bindings.steps, points, axes};
+  return {points, axes};
 }
 
 }  // namespace lamina::api

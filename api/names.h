@@ -24,10 +24,12 @@ struct Variable {
     kFrames,  // A field with `save=`.
     kReduction,
     kParameter,  // Only as the input of a derivative.
+    kSeries,
+    kAttribute,  // Its name is like `das.tx`.
   };
   Kind kind = Kind::kField;
   std::string name;  // Of the declaration.
-  int index = 0;     // Among the fields, arrays, point sets or reductions.
+  int index = 0;     // Among the declarations of its kind.
   int level =
       0;  // -1 for each `.backward`, or `.forward` if time runs backward.
   ir::ScalarType type = ir::ScalarType::kFloat32;
@@ -35,9 +37,14 @@ struct Variable {
   bool is_field() const {
     return kind == Kind::kField || kind == Kind::kFrames;
   }
+  // Whether it is a series or an attribute, which no statement can write.
+  bool is_table() const {
+    return kind == Kind::kSeries || kind == Kind::kAttribute;
+  }
   // Whether its first axis is the step.
   bool has_rows() const {
-    return kind == Kind::kPointValues || kind == Kind::kReduction;
+    return kind == Kind::kPointValues || kind == Kind::kReduction ||
+           kind == Kind::kSeries;
   }
   bool operator==(const Variable&) const = default;
 };
@@ -49,11 +56,15 @@ absl::StatusOr<Variable> FindVariable(std::string_view spelling,
 absl::StatusOr<int> FindParameter(std::string_view name,
                                   const ir::Program& program);
 
-// Every field, array, point set and reduction, in order of declaration.
+// Every field, array, point set, reduction, series and attribute, in order of
+// declaration.
 std::vector<Variable> DeclaredVariables(const ir::Program& program);
 
 // Those that a statement assigns to, injects into, samples into or reduces.
 std::vector<Variable> WrittenVariables(const ir::Program& program);
+
+// The place of the set whose values, coordinates or attribute it is.
+int PointsOf(const Variable& variable, const ir::Program& program);
 
 // How many levels hold values between two steps.
 int LevelCount(const Variable& variable, const ir::Program& program);

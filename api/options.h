@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/counts.h"
 #include "ir/scalar_type.h"
 
 namespace lamina::runtime {
@@ -53,6 +54,9 @@ struct Options {
   // Among the processes on this machine, if each runs shots of its own. Like
   // that of `world`, it picks the GPU.
   int local_rank = 0;
+
+  // The lengths of list parameters, and the periods that FitPeriods chooses.
+  frontend::Counts counts = {};
 };
 
 // Whatever is left empty keeps the value in the program's text.

@@ -75,11 +75,14 @@ absl::StatusOr<Program> Program::Parse(std::string_view text,
   program.text_ = text;
   program.options_ = options;
   const Stopwatch stopwatch;
-  LAMINA_ASSIGN_OR_RETURN(frontend::Parsed parsed,
-                          frontend::ParseWithImports(text, std::move(imports)));
+  LAMINA_ASSIGN_OR_RETURN(
+      frontend::Parsed parsed,
+      frontend::ParseWithImports(text, std::move(imports), options.counts));
   program.placed_ = std::move(parsed.program);
   program.defaults_ = std::move(parsed.defaults);
   program.checks_ = std::move(parsed.checks);
+  program.periods_ = std::move(parsed.periods);
+  program.lists_ = std::move(parsed.lists);
   program.warnings_ = std::move(parsed.warnings);
   program.imports_ = std::move(parsed.imports);
   program.parse_seconds_ = stopwatch.Seconds();
@@ -102,6 +105,7 @@ Program Program::With(ir::Program placed) const {
   other.placed_ = std::move(placed);
   other.defaults_.clear();
   other.checks_.clear();
+  other.periods_.clear();
   other.parse_seconds_ = 0;
   return other;
 }

@@ -21,6 +21,7 @@
 #include "absl/status/statusor.h"
 #include "api/options.h"
 #include "frontend/checks.h"
+#include "frontend/counts.h"
 #include "frontend/defaults.h"
 #include "frontend/imports.h"
 #include "ir/program.h"
@@ -46,6 +47,8 @@ class Program {
   const ir::Program& placed() const { return placed_; }
   const std::vector<frontend::Default>& defaults() const { return defaults_; }
   const std::vector<frontend::Check>& checks() const { return checks_; }
+  const std::vector<frontend::Period>& periods() const { return periods_; }
+  const frontend::Lengths& lists() const { return lists_; }
   // With these, its text parses again whatever has become of the files.
   const frontend::Imports& imports() const { return imports_; }
   const std::string& text() const { return text_; }
@@ -71,6 +74,8 @@ class Program {
   ir::Program placed_;
   std::vector<frontend::Default> defaults_;
   std::vector<frontend::Check> checks_;
+  std::vector<frontend::Period> periods_;
+  frontend::Lengths lists_;
   frontend::Imports imports_;
   Options options_;
   ir::Target target_;

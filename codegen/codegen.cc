@@ -1,6 +1,7 @@
 #include "codegen/codegen.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -142,7 +143,8 @@ std::string HostText(const ir::Module& module,
   out.Paste(
       "// ---- This program's table ----\nnamespace {\nnamespace lamina::step "
       "{\n");
-  PrintTable(MakeTable(module), gpu ? "nullptr" : "::kernels::kEntries", out);
+  PrintTable(MakeTable(module, /*checks_periods=*/true),
+             gpu ? "nullptr" : "::kernels::kEntries", out);
   PrintDefaultSetup(module.program, out);
   std::vector<std::string> names, addresses;
   for (const std::string& symbol : symbols) {
@@ -156,8 +158,8 @@ std::string HostText(const ir::Module& module,
     out.Paste(kCudaHostText);
   }
   out.Line("const lamina_program kProgram = MakeProgram<kTable, ",
-           gpu ? "cuda_host" : "CpuHost", ">(", symbols.size(),
-           ", kKernelNames, &kDefaults);");
+           gpu ? "cuda_host" : "CpuHost", ", FollowDefaultPaths>(",
+           symbols.size(), ", kKernelNames, &kDefaults);");
   out.Paste("\n}  // namespace lamina::step\n}  // namespace\n");
   out.Line("extern \"C\" const lamina_program* ", stem,
            "_program(void) { return &lamina::step::kProgram; }");
@@ -196,6 +198,12 @@ std::string HeaderText(const ir::Program& program, const std::string& stem) {
   ListNames("  points:", program.points, out);
   ListNames("  arrays:", program.arrays, out);
   ListNames("  reductions:", program.reductions, out);
+  ListNames("  series:", program.series, out);
+  ListNames("  attributes:", program.attributes, out);
+  std::vector<ir::Parameter> fixed = program.parameters;
+  std::erase_if(fixed, std::not_fn(&ir::Parameter::sets_period));
+  ListNames("These set an `every` or a `save`, and must keep their defaults:",
+            fixed, out);
   ListHalfFields(program, out);
   for (const ir::Field& field : program.fields) {
     if (field.save == 0) continue;

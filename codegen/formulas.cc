@@ -55,6 +55,10 @@ Formulas::Formulas(const ir::Module& module, step::OwnedTable& table)
     reals_[ir::Symbol(reduction.name)] = reals_[ir::Reduced(reduction.name)] =
         Add({}, kEachStep);
   }
+  for (const ir::Series& series : program.series) {
+    reals_[ir::Symbol(series.name)] = reals_[ir::Tabulated(series.name)] =
+        Add({}, kEachStep);
+  }
   for (const ir::Binding& binding : module.bindings) {
     const auto* index = std::get_if<ir::Index>(&binding.value);
     integers_[binding.name] =

@@ -40,27 +40,25 @@ class TableMaker {
   explicit TableMaker(const ir::Module& module)
       : module_(module), program_(module.program), formulas_(module, table_) {}
 
-  step::OwnedTable Make() && {
+  step::OwnedTable Make(bool checks_periods) && {
     for (const ir::Allocation& allocation : module_.allocations)
       AddBuffer(allocation);
     for (const ir::Function& function : module_.functions) AddKernel(function);
     for (const ir::PointTable& t : module_.tables) {
       const auto read = t.as_read.value_or(ir::PointTable::AsRead{});
-      table_.point_tables.push_back(
-          {static_cast<int>(ir::Find(program_.points, t.points) -
-                            program_.points.data()),
-           t.axis,
-           t.staggered,
-           t.taps,
-           static_cast<int>(t.beyond),
-           {t.mirrors[0], t.mirrors[1]},
-           Number(t.indices),
-           Number(t.weights),
-           t.consecutive,
-           t.as_read.has_value(),
-           read.offset,
-           read.half,
-           {read.edges[0], read.edges[1]}});
+      table_.point_tables.push_back({ir::PlaceOfPoints(t.points, program_),
+                                     t.axis,
+                                     t.staggered,
+                                     t.taps,
+                                     static_cast<int>(t.beyond),
+                                     {t.mirrors[0], t.mirrors[1]},
+                                     Number(t.indices),
+                                     Number(t.weights),
+                                     t.consecutive,
+                                     t.as_read.has_value(),
+                                     read.offset,
+                                     read.half,
+                                     {read.edges[0], read.edges[1]}});
     }
     for (const auto& [name, body] : module_.defaults)
       table_.buffers[Number(name)].default_value = AddNodes(body);
@@ -70,7 +68,10 @@ class TableMaker {
     h.on_gpu = module_.target.is_gpu();
     h.distributed = module_.target.distributed;
     h.direction = program_.backward ? -1 : 1;
-    h.has_rows = !program_.points.empty() || !program_.reductions.empty();
+    h.has_rows = !program_.points.empty() || !program_.reductions.empty() ||
+                 !program_.series.empty();
+    MarkSeriesAndPositions();
+    if (checks_periods) h.refused = formulas_.Real(ChangedPeriods());
     h.grid_axes = program_.grid.axes;
     h.buffer_count = Count(table_.buffers);
     h.kernel_count = Count(table_.kernels);
@@ -107,6 +108,37 @@ class TableMaker {
     return module_.AllocationNumber(name);
   }
 
+  void MarkSeriesAndPositions() {
+    step::Span& all = table_.header.series;
+    for (const ir::Series& series : program_.series) {
+      const int buffer = Number(series.name);
+      table_.buffers[buffer].row_value = Scalar(series.name);
+      all = {all.end == 0 ? buffer : all.begin, buffer + 1};
+    }
+    for (int i = 0; i < Count(module_.allocations); ++i) {
+      const ir::Buffer& buffer = module_.allocations[i].buffer;
+      if (buffer.role != Role::kPointTable) continue;
+      const std::string points = ir::OwnerOf(buffer.name);
+      for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+        if (buffer.name != ir::PositionBuffer(points, axis)) continue;
+        table_.buffers[i].positions_of =
+            1 + ir::PlaceOfPoints(points, program_);
+        table_.buffers[i].axis = axis;
+      }
+    }
+  }
+
+  // How many of the parameters that set periods have left their defaults.
+  ir::Expr ChangedPeriods() const {
+    ir::Expr count;
+    for (const ir::Parameter& p : program_.parameters) {
+      if (p.sets_period)
+        count = count + ir::Make(ir::Op::kNotEqual,
+                                 {ir::Symbol(p.name), ir::Constant(p.value)});
+    }
+    return count;
+  }
+
   // Above 0 just when `condition` holds.
   static Index Margin(const ir::Condition& condition) {
     Index least = 1;
@@ -126,7 +158,8 @@ class TableMaker {
                           buffer.role == Role::kProfile;
     const bool declared = is_field || buffer.role == Role::kArray ||
                           buffer.role == Role::kPointValues ||
-                          buffer.role == Role::kReduction;
+                          buffer.role == Role::kReduction ||
+                          buffer.role == Role::kAttribute;
     const ir::Field* field = ir::Find(program_.fields, buffer.name);
     const bool taped = is_field && field->taped;
     table_.buffers.push_back(
@@ -356,8 +389,8 @@ class TableMaker {
 
 }  // namespace
 
-step::OwnedTable MakeTable(const ir::Module& module) {
-  return TableMaker(module).Make();
+step::OwnedTable MakeTable(const ir::Module& module, bool checks_periods) {
+  return TableMaker(module).Make(checks_periods);
 }
 
 }  // namespace lamina::codegen

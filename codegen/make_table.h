@@ -7,7 +7,10 @@
 
 namespace lamina::codegen {
 
-step::OwnedTable MakeTable(const ir::Module& module);
+// With `checks_periods`, it refuses a run that changes a parameter which an
+// `every` or a `save` follows.
+step::OwnedTable MakeTable(const ir::Module& module,
+                           bool checks_periods = false);
 
 }  // namespace lamina::codegen
 

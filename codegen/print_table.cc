@@ -1,5 +1,6 @@
 #include "codegen/print_table.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include "codegen/names.h"
 #include "codegen/print_expr.h"
 #include "codegen/writer.h"
+#include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/bindings.h"
 #include "ir/program.h"
@@ -49,6 +51,26 @@ std::string Text(const Entry& entry) {
   const auto ints =
       std::bit_cast<std::array<int, sizeof entry / sizeof(int)>>(entry);
   return StrCat("{", absl::StrJoin(ints, ", "), "}");
+}
+
+// A set moves as its text says, unless the caller has placed it elsewhere.
+void PrintDefaultPaths(const ir::Program& program, const ir::Bindings& defaults,
+                       Writer& out) {
+  std::vector<std::string> calls;
+  for (int i = 0; i < program.points.size(); ++i) {
+    if (!ir::Moves(program.points[i])) continue;
+    const std::string path = Table(
+        "double", StrCat("kPath", i),
+        Literals(ir::PointPath(program.points[i], program, defaults)), out);
+    calls.push_back(StrCat("  if (setup.coordinates[", i, "] == kCoordinates",
+                           i, ") LAMINA_TRY(MovePoints(state, ", i, ", ", path,
+                           ", ", std::max<int64_t>(defaults.steps, 1), "));"));
+  }
+  out.Line(
+      "int FollowDefaultPaths(lamina_state* state, const lamina_setup& setup) "
+      "{");
+  for (const std::string& call : calls) out.Line(call);
+  out.Line("  return LAMINA_OK;\n}\n");
 }
 
 }  // namespace
@@ -101,6 +123,7 @@ void PrintDefaultSetup(const ir::Program& program, Writer& out) {
            Literal(defaults.dt, ir::ScalarType::kFloat64),
            StrCat(defaults.steps), "0", absl::StrJoin(tables, ", "), "{}, {}"}),
       "};\n");
+  PrintDefaultPaths(program, defaults, out);
 }
 
 }  // namespace lamina::codegen

@@ -52,6 +52,7 @@
 #include "driver/progress_bar.h"
 #include "driver/request.h"
 #include "driver/survey_run.h"
+#include "frontend/counts.h"
 #include "io/file_format.h"
 #include "io/file_options.h"
 #include "io/output_file.h"
@@ -147,9 +148,7 @@ class Shell {
     const bool has_shots = !request_.survey.empty();
     if (has_shots && world_ != nullptr)
       LAMINA_RETURN_IF_ERROR(DivideRanks(*world_, request_));
-    LAMINA_ASSIGN_OR_RETURN(
-        const api::Program program,
-        api::Program::Parse(text_, request_.options, {request_.file}));
+    LAMINA_ASSIGN_OR_RETURN(api::Program program, Parse());
     Warn(program.warnings());
     if (has_shots) return Survey(program);
     std::vector<api::Input> inputs;
@@ -159,6 +158,8 @@ class Shell {
           api::Input::FromFile(name, path, request_.files.For(name)));
       inputs.push_back(std::move(input));
     }
+    LAMINA_ASSIGN_OR_RETURN(
+        program, api::FitPeriods(program, request_.settings, inputs));
     LAMINA_ASSIGN_OR_RETURN(const api::Job job,
                             api::Bind(program, request_.settings, inputs));
     if (Runs(request_.command)) return Run(program, job);
@@ -192,6 +193,23 @@ class Shell {
       LAMINA_ASSIGN_OR_RETURN(text_, ReadProgram(request_.file));
     }
     return absl::OkStatus();
+  }
+
+  // Gives each list parameter the length of its --set, and its items' values.
+  absl::StatusOr<api::Program> Parse() {
+    const auto parse = [this] {
+      return api::Program::Parse(text_, request_.options, {request_.file});
+    };
+    LAMINA_ASSIGN_OR_RETURN(api::Program program, parse());
+    frontend::Lengths& lengths = request_.options.counts.lengths;
+    for (const auto& [name, values] : request_.parameters) {
+      const bool is_list = values.size() > 1 || program.lists().contains(name);
+      if (is_list) lengths[name] = static_cast<int>(values.size());
+      for (size_t i = 0; i < values.size(); ++i)
+        request_.settings.parameters.emplace_back(
+            is_list ? absl::StrCat(name, "_", i) : name, values[i]);
+    }
+    return lengths.empty() ? program : parse();
   }
 
   void Warn(const std::vector<absl::Status>& warnings) const {

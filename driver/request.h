@@ -52,6 +52,8 @@ struct Request {
 
   api::Options options;
   api::Settings settings;
+  // Each --set, until the program says which parameters are lists.
+  std::vector<std::pair<std::string, std::vector<double>>> parameters;
   // Names and paths.
   std::vector<std::pair<std::string, std::string>> inputs;
   std::vector<std::pair<std::string, std::string>> outputs;

@@ -24,6 +24,7 @@ cc_library(
         "nests.cc",
         "options.cc",
         "plans.cc",
+        "points.cc",
         "reach.cc",
         "reach.h",
         "requirements.cc",
@@ -36,6 +37,7 @@ cc_library(
     ],
     deps = [
         ":checks",
+        ":counts",
         ":defaults",
         ":imports",
         ":library_texts",
@@ -145,6 +147,7 @@ cc_library(
     ],
     deps = [
         ":checks",
+        ":counts",
         ":defaults",
         ":messages",
         ":place",
@@ -162,6 +165,12 @@ cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
+)
+
+cc_library(
+    name = "counts",
+    hdrs = ["counts.h"],
+    visibility = ["//api:__subpackages__"],
 )
 
 cc_library(

@@ -151,6 +151,14 @@ absl::StatusOr<SideValues> EachSide(const Syntax& node,
   return values;
 }
 
+absl::Status WrongCount(const Syntax& node, std::string_view what, int axes) {
+  return ir::UserError(node.where,
+                       absl::StrCat(what, " has ", Items(node).size(),
+                                    " values, but the grid has ", axes,
+                                    axes == 1 ? " axis" : " axes"),
+                       "give one value for each axis");
+}
+
 absl::Status MissingAxis(ir::Location where, int axis, int axes) {
   if (axes == 0) {
     return ir::UserError(where, "there is no grid yet",

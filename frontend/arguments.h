@@ -76,6 +76,9 @@ using SideValues = std::array<std::array<const Syntax*, 2>, ir::kMaxAxes>;
 absl::StatusOr<SideValues> EachSide(const Syntax& node,
                                     std::string_view example, int axes);
 
+// The refusal of a tuple that lacks one value for each axis.
+absl::Status WrongCount(const Syntax& node, std::string_view what, int axes);
+
 // The refusal of an axis that a grid of `axes` axes lacks.
 absl::Status MissingAxis(ir::Location where, int axis, int axes);
 

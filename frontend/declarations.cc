@@ -32,24 +32,11 @@ namespace {
 using ir::Expr;
 using Kind = Syntax::Kind;
 
-absl::Status RequireGrid(const SyntaxStatement& statement, const Scope& scope) {
-  if (scope.axes() > 0) return absl::OkStatus();
-  return MissingAxis(statement.where, 0, 0);
-}
-
 absl::Status Repeated(const SyntaxStatement& statement) {
   return ir::UserError(statement.where,
                        absl::StrCat("the program already has a ",
                                     statement.head->child(0).text, "(...)"),
                        "keep one of them");
-}
-
-absl::Status WrongCount(const Syntax& node, std::string_view what, int axes) {
-  return ir::UserError(node.where,
-                       absl::StrCat(what, " has ", Items(node).size(),
-                                    " values, but the grid has ", axes,
-                                    axes == 1 ? " axis" : " axes"),
-                       "give one value for each axis");
 }
 
 // A value for each axis, from a tuple or from one value for them all.
@@ -105,76 +92,6 @@ absl::Status ReadPadding(const Syntax& node, Scope& scope, ir::Grid& grid) {
     }
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<std::vector<Expr>> Position(const Syntax& node, Scope& scope) {
-  const std::vector<const Syntax*> items = Items(node);
-  if (items.size() != scope.axes()) {
-    return WrongCount(node, "the point", scope.axes());
-  }
-  std::vector<Expr> position;
-  for (const Syntax* item : items) {
-    LAMINA_ASSIGN_OR_RETURN(position.emplace_back(),
-                            Expression(*item, kUsesParameter | kUsesSpacing,
-                                       "a point's position", scope));
-  }
-  return position;
-}
-
-bool IsLine(const Syntax* node) {
-  return node->kind == Kind::kCall && node->child(0).IsName("line");
-}
-
-// line(first, last, count): evenly spaced, with both ends.
-absl::Status AppendLine(const Syntax& call, Scope& scope,
-                        std::vector<Expr>& at) {
-  LAMINA_ASSIGN_OR_RETURN(
-      const Arguments arguments,
-      Arguments::Match(call, {"line", {"first", "last", "count"}, 3}));
-  LAMINA_ASSIGN_OR_RETURN(const auto first,
-                          Position(*arguments["first"], scope));
-  LAMINA_ASSIGN_OR_RETURN(const auto last, Position(*arguments["last"], scope));
-  LAMINA_ASSIGN_OR_RETURN(
-      const int64_t count,
-      Whole(*arguments["count"], 0, "count", 2, kMaxPoints, scope));
-  LAMINA_RETURN_IF_ERROR(
-      scope.placer().Charge(3 * count * scope.axes(), call.where));
-  for (int64_t i = 0; i < count; ++i) {
-    for (int axis = 0; axis < scope.axes(); ++axis) {
-      const Expr a = first[axis];
-      const Expr b = last[axis];
-      at.push_back(i == count - 1 || a == b ? b
-                                            : a + (b - a) * ir::Constant(i) /
-                                                      ir::Constant(count - 1));
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<std::vector<Expr>> Positions(const Syntax& node, Scope& scope) {
-  const std::vector<const Syntax*> items = Items(node);
-  const bool one_bare_point =
-      scope.axes() > 1 && !items.empty() &&
-      std::ranges::none_of(items, [](const Syntax* item) {
-        return item->kind == Kind::kSequence || IsLine(item);
-      });
-  if (one_bare_point) return Position(node, scope);
-  std::vector<Expr> at;
-  for (const Syntax* item : items) {
-    if (IsLine(item)) {
-      LAMINA_RETURN_IF_ERROR(AppendLine(*item, scope, at));
-    } else {
-      LAMINA_ASSIGN_OR_RETURN(const auto position, Position(*item, scope));
-      at.insert(at.end(), position.begin(), position.end());
-    }
-    if (at.size() > kMaxPoints * scope.axes()) {
-      return ir::UserError(
-          node.where,
-          absl::StrCat("there are more than ", kMaxPoints, " points"),
-          "give them in a file, with --in NAME.coordinates=FILE");
-    }
-  }
-  return at;
 }
 
 absl::StatusOr<std::optional<Expr>> Bound(const Syntax& node, Scope& scope) {
@@ -321,33 +238,21 @@ absl::Status LowerLet(const SyntaxStatement& statement, Scope& scope) {
   return scope.Declare(name, {.term = term});
 }
 
-absl::Status LowerPoints(const SyntaxStatement& statement, Scope& scope) {
-  LAMINA_RETURN_IF_ERROR(RequireGrid(statement, scope));
-  LAMINA_ASSIGN_OR_RETURN(
-      const Arguments arguments,
-      Arguments::Match(*statement.head, {"points", {"at", "interpolation"}}));
-  ir::PointSet points;
-  if (const Syntax* at = arguments["at"]) {
-    LAMINA_ASSIGN_OR_RETURN(points.at, Positions(*at, scope));
-    LAMINA_RETURN_IF_ERROR(scope.placer().Charge(
-        points.at.size() * statement.names.size(), at->where));
-  }
-  if (const Syntax* kind = arguments["interpolation"]) {
-    LAMINA_ASSIGN_OR_RETURN(points.interpolation, Enumerator<ir::Interpolation>(
-                                                      *kind, "interpolation",
-                                                      ir::kInterpolationNames));
-  }
+absl::Status LowerSeries(const SyntaxStatement& statement, Scope& scope) {
+  LAMINA_RETURN_IF_ERROR(
+      Arguments::Match(*statement.head, {"series"}).status());
+  ir::Series series;
   if (statement.value != nullptr) {
     LAMINA_ASSIGN_OR_RETURN(
-        points.initial, Expression(*statement.value, kUsesSettings | kUsesTime,
-                                   "the default of points", scope));
+        series.initial, Expression(*statement.value, kUsesSettings | kUsesTime,
+                                   "the default of a series", scope));
   }
-  return DeclareAll(statement, Meaning::Kind::kPoints, points,
-                    scope.program().points, scope);
+  return DeclareAll(statement, Meaning::Kind::kSeries, series,
+                    scope.program().series, scope);
 }
 
 absl::Status LowerRegion(const SyntaxStatement& statement, Scope& scope) {
-  LAMINA_RETURN_IF_ERROR(RequireGrid(statement, scope));
+  if (scope.axes() == 0) return MissingAxis(statement.where, 0, 0);
   LAMINA_ASSIGN_OR_RETURN(
       const Arguments arguments,
       Arguments::Match(*statement.head, {"region", {"x", "y", "z"}}));

@@ -63,6 +63,12 @@ absl::Status Default::Apply(const ir::Program& program,
   }
 }
 
+absl::StatusOr<int64_t> Period::StepsFor(const ir::Program& program,
+                                         const ir::Bindings& bindings) const {
+  return AsWhole(ir::Evaluate(value, program, bindings), what, 1, kMaxWhole,
+                 where);
+}
+
 bool IsPointwise(ir::Expr node, const ir::Program& program) {
   if (node.op() != ir::Op::kRead) return node.op() != ir::Op::kStencil;
   return node.offset() == ir::Offset{} &&

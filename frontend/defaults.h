@@ -33,6 +33,17 @@ struct Default {
   absl::Status Apply(const ir::Program& program, ir::Bindings& bindings) const;
 };
 
+// The count of an `every` or a `save` that follows the settings.
+struct Period {
+  ir::Expr value;
+  std::string_view what;
+  ir::Location where = {};
+  int64_t steps = 1;  // What the placed program has.
+
+  absl::StatusOr<int64_t> StepsFor(const ir::Program& program,
+                                   const ir::Bindings& bindings) const;
+};
+
 // Whether an extreme can take this node: it reads no other point, and no field
 // that is stored on regions.
 bool IsPointwise(ir::Expr node, const ir::Program& program);

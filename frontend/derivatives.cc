@@ -208,6 +208,16 @@ Signature SignatureOf(std::string_view name,
   return signature;
 }
 
+// The declared attribute of `points` that `node` names, or null.
+const Term* AttributeOf(const Term& points, const Syntax& node, Scope& scope) {
+  const std::string name = absl::StrCat(points.value.name(), ".", node.text);
+  if (ir::Find(scope.program().attributes, name) == nullptr) return nullptr;
+  return scope.terms().Add({.where = node.where,
+                            .value = ir::Read(name, 0, {}),
+                            .uses = kUsesAttribute,
+                            .points = {&points}});
+}
+
 // Kept apart from the recursion on the operand, whose frames must stay small.
 [[gnu::noinline]] Result ApplyAttribute(const Syntax& node,
                                         const Syntax& attribute,
@@ -261,6 +271,18 @@ absl::StatusOr<const Term*> ResolveAttribute(const Syntax& node, Scope& scope) {
       node.kind == Syntax::Kind::kCall ? node.child(0) : node;
   LAMINA_ASSIGN_OR_RETURN(const Term* operand,
                           OperandOf(attribute.child(0), scope));
+  if (&node == &attribute && operand->uses == kUsesPoints &&
+      operand->kind == Term::Kind::kValue) {
+    if (const Term* own = AttributeOf(*operand, node, scope)) return own;
+    if (SplitDerivatives(node.text).empty() && node.text != "laplace") {
+      return ir::UserError(
+          node.text_where,
+          absl::StrCat(Quote(operand->value.name()), " has no attribute ",
+                       Quote(node.text)),
+          absl::StrCat("declare it, as in points ", operand->value.name(),
+                       "(attributes=(", node.text, ",))"));
+    }
+  }
   return ApplyAttribute(node, attribute, operand, scope);
 }
 
@@ -311,6 +333,12 @@ absl::StatusOr<const Term*> ResolveStencil(const Syntax& call, Scope& scope) {
 
 absl::StatusOr<const Term*> ShiftInTime(const Term* operand, int steps,
                                         ir::Location where, Scope& scope) {
+  if ((operand->uses & kUsesSeries) != 0) {
+    return ir::UserError(
+        where, "a series has only this step's value",
+        "take the time level or derivative of the other factors, or give the "
+        "shifted values a series of their own");
+  }
   if (operand->has_frames || (operand->uses & kUsesReduction) != 0) {
     return ir::UserError(
         where,

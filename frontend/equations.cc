@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "frontend/dipoles.h"
-#include "frontend/limits.h"
 #include "frontend/lower.h"
 #include "frontend/reach.h"
 #include "frontend/resolve.h"
@@ -40,6 +39,8 @@ struct Target {
 
 std::string_view HowToWrite(const Term& term) {
   if (term.uses == kUsesPoints) return "write points with `sample NAME = ...`";
+  if (term.uses == kUsesSeries || term.uses == kUsesAttribute)
+    return "it takes its values from its default, or from --in";
   if (term.uses == kUsesArray) return "write an array inside a nest";
   if (term.kind == Term::Kind::kOffset) {
     return "move the offset to the right-hand side, and use a region for a "
@@ -142,7 +143,7 @@ absl::Status LowerEquation(const SyntaxStatement& statement, Scope& scope) {
   if (statement.period != nullptr) {
     LAMINA_ASSIGN_OR_RETURN(
         const int64_t period,
-        Whole(*statement.period, 0, "the count of every", 1, kMaxWhole, scope));
+        StepsBetween(*statement.period, "the count of every", scope));
     equation.every = CommonPeriod(equation.every, period);
   }
   LAMINA_ASSIGN_OR_RETURN(equation.value,
@@ -176,7 +177,8 @@ absl::Status LowerInject(const SyntaxStatement& statement, Scope& scope) {
   }
   const Syntax& node = *statement.value;
   LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(node, scope));
-  LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid | kUsesPoints, "inject"));
+  LAMINA_RETURN_IF_ERROR(
+      RequireOnly(*term, kUsesGrid | kUsesPoints | kUsesAttribute, "inject"));
   if (term->points[0] == nullptr) {
     return ir::UserError(node.where, "inject names no points",
                          "multiply by the points that give the positions, as "
@@ -227,7 +229,15 @@ absl::Status LowerSample(const SyntaxStatement& statement, Scope& scope) {
     return WrongOperation(statement, "write =, and += or -= for further terms");
   }
   LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(*statement.value, scope));
-  LAMINA_RETURN_IF_ERROR(RequireOnly(*term, kUsesGrid, "sample"));
+  LAMINA_RETURN_IF_ERROR(
+      RequireOnly(*term, kUsesGrid | kUsesAttribute, "sample"));
+  for (const Term* points : term->points) {
+    if (points == nullptr || points->value.name() == statement.head->text)
+      continue;
+    return ir::UserError(
+        points->where, "this is an attribute of other points",
+        absl::StrCat("declare one for ", Quote(statement.head->text)));
+  }
   ir::Sample sample = {.points = std::string(statement.head->text),
                        .lattice = term->fields.Common(),
                        .where = statement.where,

@@ -194,6 +194,13 @@ Expander::Result Expander::Property(const Syntax* attribute) {
       (name == "spacing" || name == "pad" || name == "before" ||
        name == "after" || name == "padded"))
     return AxisProperty(attribute);
+  if (owner.kind == Kind::kName &&
+      ir::Find(scope_.program().attributes,
+               absl::StrCat(owner.text, ".", name)) != nullptr)
+    return attribute;
+  if (name == "is_tuple")
+    return NewName(owner.kind == Kind::kSequence ? "True" : "False",
+                   attribute->where);
   if (name != "lattice" && name != "axis" && name != "operand" &&
       name != "degree")
     return Spread(attribute);

@@ -1,6 +1,7 @@
 // The names that a body's declarations have in the whole program.
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -12,11 +13,14 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "frontend/arguments.h"
+#include "frontend/counts.h"
 #include "frontend/expander.h"
+#include "frontend/limits.h"
 #include "frontend/resolve.h"
 #include "frontend/scope.h"
 #include "frontend/syntax.h"
 #include "frontend/term.h"
+#include "frontend/values.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/location.h"
@@ -70,6 +74,8 @@ absl::Status Expander::Declaration(const SyntaxStatement& written) {
         WithChildren(*reduced, {Copy(function, function.children)}));
   }
   LAMINA_ASSIGN_OR_RETURN(statement.head, Options(written));
+  if (keyword == "param" && statement.value->kind == Kind::kSequence)
+    return ListParameter(std::move(statement));
   const Nodes& names = written.names;
   if (frames_.size() == 1 && std::ranges::all_of(names, [](const Syntax* name) {
         return name->kind == Kind::kName;
@@ -97,11 +103,62 @@ absl::Status Expander::Declaration(const SyntaxStatement& written) {
   return absl::OkStatus();
 }
 
+// `param f = (5, 10)` declares f_0 and f_1, and makes `f` their tuple.
+absl::Status Expander::ListParameter(SyntaxStatement statement) {
+  const Syntax& written = *statement.names[0];
+  const Nodes defaults = statement.value->children;
+  const Syntax* name = &written;
+  if (frames_.size() > 1) {
+    LAMINA_ASSIGN_OR_RETURN(name, DeclaredName(written, /*is_field=*/false));
+  }
+  const std::string stem(name->text);
+  const Lengths& given = scope_.counts().lengths;
+  const int length =
+      given.contains(stem) ? given.at(stem) : static_cast<int>(defaults.size());
+  if (defaults.empty() || length < 1 || length > kMaxListLength) {
+    return ir::UserError(
+        name->where,
+        absl::StrCat("the list has ", defaults.empty() ? 0 : length, " values"),
+        absl::StrCat("give it from 1 to ", kMaxListLength));
+  }
+  LAMINA_RETURN_IF_ERROR(scope_.Declare(*name, {Meaning::Kind::kTuple}));
+  scope_.lists()[stem] = length;
+  Nodes items;
+  for (int i = 0; i < length; ++i) {
+    items.push_back(
+        NewName(scope_.Keep(absl::StrCat(stem, "_", i)), name->where));
+    statement.names = {items.back()};
+    statement.value = i < defaults.size() ? defaults[i] : defaults.back();
+    LAMINA_RETURN_IF_ERROR(Lower(statement));
+  }
+  return Bind(
+      written, NewTuple(std::move(items), name->where),
+      frames_.size() == 1 ? frame().names.front() : frame().names.back());
+}
+
+// The names stay as written, whatever else they mean here.
+Expander::Result Expander::AttributeNames(const Syntax& option) {
+  const Syntax& list = option.child(0);
+  Nodes items = list.children;
+  for (int i = 0; i < items.size(); ++i) {
+    LAMINA_ASSIGN_OR_RETURN(items[i], list.kind == Kind::kDict && i % 2 == 1
+                                          ? Expand(*items[i])
+                                          : Copy(*items[i], {}));
+  }
+  return Copy(option, {Copy(list, std::move(items))});
+}
+
 Expander::Result Expander::Options(const SyntaxStatement& written) {
   const Syntax& head = *written.head;
-  LAMINA_ASSIGN_OR_RETURN(const Syntax* expanded,
-                          WithChildren(head, {head.children[0]}));
-  Syntax options = *expanded;
+  Nodes expanded = {head.children[0]};
+  for (const Syntax* option : head.children | std::views::drop(1)) {
+    const bool names = written.keyword == "points" &&
+                       option->kind == Kind::kKeyword &&
+                       option->text == "attributes";
+    LAMINA_ASSIGN_OR_RETURN(expanded.emplace_back(),
+                            names ? AttributeNames(*option) : Expand(*option));
+  }
+  Syntax options = *Copy(head, std::move(expanded));
   for (const Syntax*& option : options.children) {
     const Syntax* axis =
         written.keyword == "region" && option->kind == Kind::kKeyword
@@ -164,6 +221,12 @@ std::string_view Expander::ResultName(std::string_view local) const {
   return "";
 }
 
+absl::StatusOr<int> Expander::MemberNumber(const Syntax& subscript, int rank) {
+  if (rank > 1 || subscript.kind == Kind::kName)
+    return Axis(subscript, scope_.axes());
+  return Whole(subscript, 0, "a field's number", 0, kMaxListLength - 1, scope_);
+}
+
 Expander::Result Expander::DeclaredName(const Syntax& name, bool is_field) {
   std::string axes;
   if (name.kind == Kind::kSubscript) {
@@ -174,8 +237,11 @@ Expander::Result Expander::DeclaredName(const Syntax& name, bool is_field) {
     }
     for (int i = 1; i < name.children.size(); ++i) {
       LAMINA_ASSIGN_OR_RETURN(const Syntax* subscript, Expand(name.child(i)));
-      LAMINA_ASSIGN_OR_RETURN(const int axis, Axis(*subscript, scope_.axes()));
-      axes += ir::kAxisNames[axis];
+      LAMINA_ASSIGN_OR_RETURN(
+          const int number,
+          MemberNumber(*subscript, static_cast<int>(name.children.size()) - 1));
+      axes += AxisOf(*subscript) >= 0 ? std::string(ir::kAxisNames[number])
+                                      : absl::StrCat("_", number);
     }
   }
   const ir::Location where = Here(name.where);
@@ -204,9 +270,11 @@ absl::Status Expander::BindDeclared(const Syntax& written, const Syntax* name) {
   // The members make up a tuple, or a tuple of tuples, over the axes.
   const int rank = static_cast<int>(written.children.size()) - 1;
   std::array<int, 2> at = {};
+  int size = scope_.axes();
   for (int i = 0; i < rank; ++i) {
     LAMINA_ASSIGN_OR_RETURN(const Syntax* axis, Expand(written.child(i + 1)));
-    LAMINA_ASSIGN_OR_RETURN(at[i], Axis(*axis, scope_.axes()));
+    LAMINA_ASSIGN_OR_RETURN(at[i], MemberNumber(*axis, rank));
+    if (AxisOf(*axis) < 0) size = at[i] + 1;
   }
   Names& names = frame().names.front();
   const auto [entry, added] =
@@ -231,8 +299,9 @@ absl::Status Expander::BindDeclared(const Syntax& written, const Syntax* name) {
       return family.members[{b, a}];
     return NewName("None", name->where);
   };
+  family.size = std::max(family.size, size);
   Nodes rows;
-  for (int a = 0; a < scope_.axes(); ++a) {
+  for (int a = 0; a < family.size; ++a) {
     Nodes row;
     for (int b = 0; b < scope_.axes(); ++b) row.push_back(member(a, b));
     rows.push_back(rank == 1 ? row[0] : NewTuple(row, name->where));

@@ -23,7 +23,7 @@ using Kind = Syntax::Kind;
 
 bool Declares(std::string_view keyword) {
   return keyword == "param" || keyword == "field" || keyword == "points" ||
-         keyword == "region" || keyword == "reduce";
+         keyword == "region" || keyword == "reduce" || keyword == "series";
 }
 
 bool IsOptions(const SyntaxStatement& statement) {

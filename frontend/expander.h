@@ -52,6 +52,7 @@ class Expander {
   // Fields that are declared with subscripts, as `v[a]` or `s[a, b]`.
   struct Family {
     int rank = 1;
+    int size = 0;
     std::map<std::array<int, 2>, const Syntax*> members = {};
   };
 
@@ -86,7 +87,11 @@ class Expander {
 
   // expand_declarations.cc
   absl::Status Declaration(const SyntaxStatement& written);
+  absl::Status ListParameter(SyntaxStatement statement);
   Result Options(const SyntaxStatement& written);
+  Result AttributeNames(const Syntax& option);
+  // The axis or the number in a field's name, as in `v[a]`.
+  absl::StatusOr<int> MemberNumber(const Syntax& subscript, int rank);
   // Takes `name=` out of the options of a body's field. Null if it has none.
   Result ChosenName(SyntaxStatement& statement);
   Result DeclaredName(const Syntax& name, bool is_field);

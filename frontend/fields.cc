@@ -194,14 +194,14 @@ absl::Status LowerField(const SyntaxStatement& statement, Scope& scope) {
         Enumerator<bool>(*average, "average", Words{"arithmetic", "harmonic"}));
   }
   if (const Syntax* save = arguments["save"]) {
-    LAMINA_ASSIGN_OR_RETURN(field.save,
-                            Whole(*save, 0, "save", 1, kMaxWhole, scope));
+    LAMINA_ASSIGN_OR_RETURN(field.save, StepsBetween(*save, "save", scope));
   }
   LAMINA_RETURN_IF_ERROR(CheckCombination(field, arguments));
   if (const Syntax* value = statement.value) {
     LAMINA_ASSIGN_OR_RETURN(
-        field.initial, Expression(*value, kUsesGrid & ~kUsesReduction,
-                                  "a field's default", scope, field.staggered));
+        field.initial,
+        Expression(*value, kUsesGrid & ~(kUsesReduction | kUsesSeries),
+                   "a field's default", scope, field.staggered));
     LAMINA_RETURN_IF_ERROR(CheckDefault(field, value->where, scope.program()));
     LAMINA_RETURN_IF_ERROR(CheckReach({field.initial, value->where}, scope));
   }

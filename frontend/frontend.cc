@@ -36,11 +36,12 @@ struct Lowering {
 };
 
 // By the word that starts the statement.
-constexpr std::array<Lowering, 14> kWords = {{
+constexpr std::array<Lowering, 15> kWords = {{
     {"param", LowerParam},
     {"let", LowerLet},
     {"field", LowerField},
     {"points", LowerPoints},
+    {"series", LowerSeries},
     {"region", LowerRegion},
     {"array", LowerArray},
     {"inject", LowerInject},
@@ -89,15 +90,15 @@ absl::Status LowerStatement(const SyntaxStatement& statement, Scope& scope) {
                        "in round brackets");
 }
 
-absl::StatusOr<Parsed> ParseWithImports(std::string_view text,
-                                        Imports imports) {
+absl::StatusOr<Parsed> ParseWithImports(std::string_view text, Imports imports,
+                                        const Counts& counts) {
   SyntaxTree tree;
   LAMINA_RETURN_IF_ERROR(ParseSyntax(text, tree));
   // A plan may come before what it schedules.
   std::ranges::stable_partition(tree.statements, [](const auto& statement) {
     return statement.keyword != "plan";
   });
-  Scope scope(tree.statements);
+  Scope scope(tree.statements, counts);
   const auto places = std::make_shared<Places>(imports.file, text);
   Modules modules(imports, *places);
   absl::Status status = Expander(scope, modules, *places).Run(tree.statements);
@@ -116,7 +117,17 @@ absl::StatusOr<Parsed> ParseWithImports(std::string_view text,
   Parsed parsed = {.program = std::move(scope.program()),
                    .defaults = std::move(scope.defaults()),
                    .checks = std::move(scope.checks()),
-                   .imports = std::move(imports)};
+                   .imports = std::move(imports),
+                   .periods = std::move(scope.periods()),
+                   .lists = std::move(scope.lists())};
+  for (const auto& [name, length] : counts.lengths) {
+    if (parsed.lists.contains(name)) continue;
+    return ir::UserError({}, Quote(name) + " is not a list parameter",
+                         "give it one value, or declare it with several, as in "
+                         "param frequencies = (5, 10)");
+  }
+  for (Period& period : parsed.periods)
+    period.where = places->InProgram(period.where);
   places->MoveIntoProgram(parsed.program);
   for (Default& value : parsed.defaults)
     value.where = places->InProgram(value.where);

@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "frontend/checks.h"
+#include "frontend/counts.h"
 #include "frontend/defaults.h"
 #include "frontend/imports.h"
 #include "ir/program.h"
@@ -20,12 +21,15 @@ struct Parsed {
   std::vector<Default> defaults;
   std::vector<Check> checks;
   std::vector<absl::Status> warnings;
-  Imports imports;  // With every file that was read.
+  Imports imports;              // With every file that was read.
+  std::vector<Period> periods;  // Those that are not constants.
+  Lengths lists;                // Of the parameters that are lists.
 };
 
 // Stops at the first fault, which ir::RenderDiagnostic shows in `text`. Every
 // location in the result is in `text` too: for an imported body, at its call.
-absl::StatusOr<Parsed> ParseWithImports(std::string_view text, Imports imports);
+absl::StatusOr<Parsed> ParseWithImports(std::string_view text, Imports imports,
+                                        const Counts& counts = {});
 
 // The same for a text with no file of its own.
 // `defaults` gets those that depend on others, in an order to work them out.

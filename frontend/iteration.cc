@@ -72,8 +72,8 @@ absl::Status LowerReduce(const SyntaxStatement& statement, Scope& scope) {
 
 absl::Status LowerStop(const SyntaxStatement& statement, Scope& scope) {
   LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(*statement.head, scope));
-  LAMINA_RETURN_IF_ERROR(
-      RequireOnly(*term, kUsesSettings | kUsesTime | kUsesReduction, "stop"));
+  LAMINA_RETURN_IF_ERROR(RequireOnly(
+      *term, kUsesSettings | kUsesTime | kUsesReduction | kUsesSeries, "stop"));
   if (!term->is_condition) {
     return ir::UserError(statement.head->where, "stop needs a comparison",
                          "write it as in stop if err < 1e-6");

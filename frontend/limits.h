@@ -35,6 +35,7 @@ inline constexpr int kMaxExpansionDepth = 2000;
 // Nodes and statements that calls, loops and tuples go through or make.
 inline constexpr int kMaxExpansion = 2'000'000;
 inline constexpr int kMaxRange = 100'000;
+inline constexpr int kMaxListLength = 512;  // Of a parameter.
 inline constexpr int kMaxLoops = 16;
 inline constexpr int kMaxDirectives = 256;
 // Of a size, a step count, or a coefficient in a subscript.

@@ -20,7 +20,7 @@ absl::Status LowerGrid(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerParam(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerLet(const SyntaxStatement& statement, Scope& scope);
-absl::Status LowerPoints(const SyntaxStatement& statement, Scope& scope);
+absl::Status LowerSeries(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerRegion(const SyntaxStatement& statement, Scope& scope);
 
 // equations.cc
@@ -48,6 +48,9 @@ absl::Status LowerOptions(const SyntaxStatement& statement, Scope& scope);
 absl::Status LowerPlan(const SyntaxStatement& statement, Scope& scope);
 // Whether it is Accera's `name = Target(...)`, which has no effect.
 bool NamesATarget(const SyntaxStatement& statement);
+
+// points.cc
+absl::Status LowerPoints(const SyntaxStatement& statement, Scope& scope);
 
 // requirements.cc: `require` and `warn if`.
 absl::Status LowerCheck(const SyntaxStatement& statement, Scope& scope);

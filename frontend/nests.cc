@@ -170,6 +170,7 @@ absl::Status LowerNest(const SyntaxStatement& statement, Scope& scope) {
   LAMINA_RETURN_IF_ERROR(ReadLoops(*statement.head, scope, nest));
   // A loop called `t` hides the time, from earlier lets too.
   const Uses allowed = kUsesNest | kUsesSettings | kUsesReduction |
+                       kUsesSeries |
                        (scope.Find("t") == nullptr ? kUsesTime : Uses{0});
   for (const SyntaxStatement& line : statement.body) {
     if (line.keyword == "let") {

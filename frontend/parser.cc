@@ -37,7 +37,7 @@ struct Form {
 };
 using Head = Form::Head;
 using Tail = Form::Tail;
-constexpr std::array<Form, 20> kForms = {{
+constexpr std::array<Form, 21> kForms = {{
     {"param", Head::kName, Tail::kValue, "param a = 0.5"},
     {"let", Head::kName, Tail::kValue, "let g = u.dx"},
     {"field", Head::kNames, Tail::kOptionalValue,
@@ -45,6 +45,7 @@ constexpr std::array<Form, 20> kForms = {{
      "names"},
     {"points", Head::kNames, Tail::kOptionalValue,
      "points src(at=[(10, 20)]) = ricker(15)"},
+    {"series", Head::kNames, Tail::kOptionalValue, "series gain = exp(-t)"},
     {"array", Head::kNames, Tail::kOptionalValue,
      "array A(shape=(8, 8), role=input)"},
     {"region", Head::kName, Tail::kNothing, "region inner(x=(1, -1))"},

@@ -68,6 +68,8 @@ void Places::MoveIntoProgram(ir::Program& program) const {
   std::ranges::for_each(program.points, move);
   std::ranges::for_each(program.regions, move);
   std::ranges::for_each(program.reductions, move);
+  std::ranges::for_each(program.series, move);
+  std::ranges::for_each(program.attributes, move);
   for (ir::Statement& statement : program.statements)
     std::visit(move, statement);
 }

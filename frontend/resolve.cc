@@ -82,6 +82,8 @@ Result Name(const Syntax& node, Scope& scope) {
       return terms.Value(ir::Symbol(node.text), kUsesParameter, node.where);
     case Meaning::Kind::kPoints:
       return terms.Value(ir::Read(node.text, 0, {}), kUsesPoints, node.where);
+    case Meaning::Kind::kSeries:
+      return terms.Value(ir::Tabulated(node.text), kUsesSeries, node.where);
     case Meaning::Kind::kReduction:
       return terms.Add({.where = node.where,
                         .value = meaning->term->value,

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "frontend/counts.h"
 #include "frontend/limits.h"
 #include "frontend/suggest.h"
 #include "frontend/syntax.h"
@@ -51,10 +52,10 @@ absl::Status Taken(const Syntax& name, std::string_view as) {
 }  // namespace
 
 std::string_view Describe(Meaning::Kind kind) {
-  constexpr std::array<std::string_view, 11> kDescriptions = {
-      "a parameter", "a field",    "a set of points", "a region",
-      "an array",    "a nest",     "a let",           "a loop index",
-      "a reduction", "a function", "a tuple"};
+  constexpr std::array<std::string_view, 12> kDescriptions = {
+      "a parameter", "a field",  "a set of points", "a region",
+      "an array",    "a nest",   "a let",           "a loop index",
+      "a reduction", "a series", "a function",      "a tuple"};
   return kDescriptions[static_cast<int>(kind)];
 }
 
@@ -69,7 +70,8 @@ absl::Status CheckNotBuiltIn(const Syntax& name) {
   return IsBuiltIn(name.text) ? BuiltIn(name) : absl::OkStatus();
 }
 
-Scope::Scope(const std::vector<SyntaxStatement>& statements) {
+Scope::Scope(const std::vector<SyntaxStatement>& statements, Counts counts)
+    : counts_(std::move(counts)) {
   NoteOwnNames(statements);
   for (const SyntaxStatement& statement : statements) {
     if (statement.keyword.empty()) {

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "frontend/checks.h"
+#include "frontend/counts.h"
 #include "frontend/defaults.h"
 #include "frontend/place.h"
 #include "frontend/suggest.h"
@@ -33,6 +34,7 @@ struct Meaning {
     kLet,
     kIndex,
     kReduction,
+    kSeries,
     kFunction,
     kTuple  // Or anything else that only expansion knows.
   };
@@ -52,7 +54,8 @@ absl::Status CheckNotBuiltIn(const Syntax& name);
 
 class Scope {
  public:
-  explicit Scope(const std::vector<SyntaxStatement>& statements);
+  explicit Scope(const std::vector<SyntaxStatement>& statements,
+                 Counts counts = {});
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
@@ -60,6 +63,9 @@ class Scope {
   std::vector<Default>& defaults() { return defaults_; }
   std::vector<absl::Status>& warnings() { return warnings_; }
   std::vector<Check>& checks() { return checks_; }
+  const Counts& counts() const { return counts_; }
+  std::vector<Period>& periods() { return periods_; }
+  Lengths& lists() { return lists_; }
   // The terms of shared nodes.
   std::map<const Syntax*, const Term*>& resolved() { return resolved_; }
   Terms& terms() { return terms_; }
@@ -105,6 +111,9 @@ class Scope {
  private:
   void NoteOwnNames(const std::vector<SyntaxStatement>& statements);
 
+  Counts counts_;
+  std::vector<Period> periods_;
+  Lengths lists_;
   std::vector<Check> checks_;
   std::map<const Syntax*, const Term*> resolved_;
   std::set<std::string_view> own_;

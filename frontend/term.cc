@@ -22,10 +22,10 @@ namespace lamina::frontend {
 namespace {
 
 // In the order of the bits of Uses.
-constexpr std::array<std::string_view, 11> kUseNames = {
-    "parameters",  "spacings",     "dt",          "t",
-    "coordinates", "fields",       "derivatives", "points",
-    "arrays",      "loop indices", "reductions"};
+constexpr std::array<std::string_view, 13> kUseNames = {
+    "parameters", "spacings",    "dt",        "t",      "coordinates",
+    "fields",     "derivatives", "points",    "arrays", "loop indices",
+    "reductions", "series",      "attributes"};
 
 void NotePoints(const Term* points, Term& term) {
   if (points == nullptr) return;
@@ -105,6 +105,10 @@ absl::Status RequireOnly(const Term& term, Uses allowed,
   std::string remedy = "it may use only " + Enumerate(names);
   if (allowed == 0) remedy += ", and names for them made with let";
   if (part.uses == kUsesPoints) remedy = "points are read only by inject";
+  if (part.uses == kUsesAttribute)
+    remedy =
+        "an attribute is read only by inject and sample, and outside their "
+        "derivatives";
   if (part.uses == kUsesField && (allowed & kUsesReduction) != 0)
     remedy = "make it one number first, as in reduce peak = max(abs(u))";
   if (part.uses == kUsesArray) remedy = "arrays are read only inside a nest";

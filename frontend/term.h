@@ -32,11 +32,14 @@ inline constexpr Uses kUsesPoints = 1 << 7;
 inline constexpr Uses kUsesArray = 1 << 8;
 inline constexpr Uses kUsesIndex = 1 << 9;
 inline constexpr Uses kUsesReduction = 1 << 10;
+inline constexpr Uses kUsesSeries = 1 << 11;
+inline constexpr Uses kUsesAttribute = 1 << 12;
 
 inline constexpr Uses kUsesSettings =
     kUsesParameter | kUsesSpacing | kUsesTimeStep;
 inline constexpr Uses kUsesGrid = kUsesSettings | kUsesTime | kUsesCoordinate |
-                                  kUsesField | kUsesStencil | kUsesReduction;
+                                  kUsesField | kUsesStencil | kUsesReduction |
+                                  kUsesSeries;
 
 // A stencil whose weights wait for a location.
 struct StencilRequest {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -127,6 +128,31 @@ absl::StatusOr<int64_t> Whole(const Syntax& node, Uses allowed,
   LAMINA_ASSIGN_OR_RETURN(const double value,
                           Number(node, allowed, what, scope));
   return AsWhole(value, what, least, most, node.where);
+}
+
+absl::StatusOr<int64_t> StepsBetween(const Syntax& node, std::string_view what,
+                                     Scope& scope) {
+  LAMINA_ASSIGN_OR_RETURN(const Expr value,
+                          Expression(node, kUsesSettings, what, scope));
+  if (value.IsConstant())
+    return Whole(node, kUsesSettings, what, 1, kMaxWhole, scope);
+  std::vector<Period>& periods = scope.periods();
+  const auto known = std::ranges::find(periods, value, &Period::value);
+  if (known != periods.end()) return known->steps;
+  for (const Expr symbol : ir::Collect({value}, Op::kSymbol)) {
+    for (ir::Parameter& parameter : scope.program().parameters)
+      parameter.sets_period |= parameter.name == symbol.name();
+  }
+  // A default that is no count is refused only if a run keeps it.
+  const std::vector<int64_t>& given = scope.counts().periods;
+  const int64_t steps =
+      periods.size() < given.size()
+          ? given[periods.size()]
+          : AsWhole(DefaultValue(value, scope.program()).value_or(1), what, 1,
+                    kMaxWhole, node.where)
+                .value_or(1);
+  periods.push_back({value, what, node.where, steps});
+  return steps;
 }
 
 absl::StatusOr<int> Accuracy(const Syntax& node, std::string_view what,

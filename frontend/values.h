@@ -40,6 +40,10 @@ absl::StatusOr<int64_t> Whole(const Syntax& node, Uses allowed,
 absl::StatusOr<int> Accuracy(const Syntax& node, std::string_view what,
                              Scope& scope, bool one_sided = false);
 
+// The count of an `every` or a `save`, for the settings that it is read for.
+absl::StatusOr<int64_t> StepsBetween(const Syntax& node, std::string_view what,
+                                     Scope& scope);
+
 // `e` with scalars, coordinates and loop indices as variables; absent unless
 // its coefficients are whole numbers within the limit.
 std::optional<ir::Index> AsAffine(ir::Expr e);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/program.h"
+#include "ir/traverse.h"
 
 namespace lamina::ir {
 namespace {
@@ -47,6 +49,14 @@ const Expr* GridValue(const Statement& statement) {
   if (const auto* s = std::get_if<Sample>(&statement)) return &s->value;
   if (const auto* s = std::get_if<Reduce>(&statement)) return &s->value;
   return nullptr;
+}
+
+int PlaceOfPoints(std::string_view name, const Program& program) {
+  return static_cast<int>(Find(program.points, name) - program.points.data());
+}
+
+bool Moves(const PointSet& points) {
+  return std::ranges::count(Collect(points.at, Op::kSymbol), Time()) > 0;
 }
 
 bool CanStop(const Program& program) {

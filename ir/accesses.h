@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/expr.h"
@@ -20,6 +21,22 @@ const Expr* GridValue(const Statement& statement);
 
 bool IsInjected(const std::string& points, const Program& program);
 bool IsSampled(const std::string& points, const Program& program);
+
+// Whether it reads a set's value or an attribute, at the statement's point.
+inline bool IsPointRead(Expr e) {
+  return e.op() == Op::kRead && e.subscripts().empty();
+}
+
+// The set that `name` is, or that it is an attribute of.
+inline std::string OwnerOf(const std::string& name) {
+  return name.substr(0, name.find('.'));
+}
+
+// The set's place in Program::points and in the bindings.
+int PlaceOfPoints(std::string_view name, const Program& program);
+
+// Whether its `at` changes with time.
+bool Moves(const PointSet& points);
 
 bool CanStop(const Program& program);
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "ir/expr.h"
@@ -20,6 +21,9 @@ struct Bindings {
   // As in Program::points; each is points by axes.
   std::vector<std::vector<double>> coordinates = {};
   int64_t first_step = 0;  // The run covers first_step <= n < steps.
+  // For each set that moves, by its place in Program::points: steps by points
+  // by axes. Its `coordinates` are those of step 0.
+  std::map<int, std::vector<double>> paths = {};
 };
 
 }  // namespace lamina::ir

@@ -314,6 +314,14 @@ Expr Reduced(std::string_view name) {
 }
 bool IsReduced(Expr e) { return e.op() == Op::kSymbol && e.level() == 1; }
 
+Expr Tabulated(std::string_view name) {
+  return Intern(
+      {.op = Op::kSymbol, .level_or_axis = 2, .name = std::string(name)});
+}
+bool IsTabulated(Expr e) { return e.op() == Op::kSymbol && e.level() == 2; }
+
+Expr PointPosition(int axis) { return Symbol(kAxisNames[axis]); }
+
 std::string_view FunctionName(Op op) {
   switch (op) {
     case Op::kSin:

@@ -158,8 +158,15 @@ inline constexpr std::string_view kFloat64Suffix = ".float64";
 // The latest value of a reduction, as a symbol.
 Expr Reduced(std::string_view name);
 bool IsReduced(Expr e);
+// This step's value of a series, as a symbol.
+Expr Tabulated(std::string_view name);
+bool IsTabulated(Expr e);
 // Whether `e` is a symbol that changes as a run goes on.
-inline bool ChangesWithTime(Expr e) { return e == Time() || IsReduced(e); }
+inline bool ChangesWithTime(Expr e) {
+  return e == Time() || IsReduced(e) || IsTabulated(e);
+}
+// In the default of points or of an attribute: where the point is, as a symbol.
+Expr PointPosition(int axis);
 
 // The source's name for a function from kSin to kMax; empty for other ops.
 std::string_view FunctionName(Op op);

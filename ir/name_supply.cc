@@ -21,6 +21,8 @@ void ForEachName(const Program& program, const Visit& visit) {
   each(program.regions);
   each(program.arrays);
   each(program.reductions);
+  each(program.series);
+  each(program.attributes);
   for (const Statement& statement : program.statements) {
     if (const auto* nest = std::get_if<Nest>(&statement)) {
       visit(nest->name);

@@ -156,6 +156,7 @@ class Writer {
     if (regions_first) WriteAll(program_.regions);
     WriteAll(program_.fields);
     WriteAll(program_.points);
+    WriteAll(program_.series);
     if (!regions_first) WriteAll(program_.regions);
     for (const Array& array : program_.arrays) Write(array);
     Line("");
@@ -310,7 +311,20 @@ class Writer {
           &list, ", interpolation=",
           kInterpolationNames[static_cast<int>(points.interpolation)]);
     }
+    std::vector<std::string> attributes;
+    for (const Attribute& attribute : program_.attributes) {
+      if (attribute.points != points.name) continue;
+      attributes.push_back(
+          absl::StrCat(attribute.name.substr(attribute.name.find('.') + 1),
+                       ": ", Value(attribute.initial)));
+    }
+    if (!attributes.empty())
+      list += ", attributes={" + absl::StrJoin(attributes, ", ") + "}";
     Line("points ", points.name, Arguments(list), Default(points.initial));
+  }
+
+  void Write(const Series& series) {
+    Line("series ", series.name, Default(series.initial));
   }
 
   void Write(const Region& region) {

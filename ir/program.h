@@ -49,6 +49,7 @@ struct Parameter {
   std::string name;
   double value = 0;
   Location where = {};
+  bool sets_period = false;  // The steps of an `every` or a `save` follow it.
 };
 
 struct Field {
@@ -80,9 +81,25 @@ enum class Interpolation { kLinear, kSinc };
 
 struct PointSet {
   std::string name;
-  // Points by axes, each an expression in parameters and spacings.
+  // Points by axes, each an expression in parameters, spacings, `dt` and `t`.
   std::vector<Expr> at = {};
   Interpolation interpolation = Interpolation::kLinear;
+  Expr initial = {};  // In parameters, `dt`, `t` and PointPosition.
+  Location where = {};
+};
+
+// One value for each point of a set, which no statement writes. An injection or
+// a sample names it as a read with no subscripts.
+struct Attribute {
+  std::string name;  // Like "das.tx".
+  std::string points;
+  Expr initial = {};  // In parameters, `dt` and PointPosition.
+  Location where = {};
+};
+
+// One value for each step, which no statement writes. It is read as Tabulated.
+struct Series {
+  std::string name;
   Expr initial = {};  // In parameters, `dt` and `t`.
   Location where = {};
 };
@@ -249,6 +266,8 @@ struct Program {
   Options options = {};
   std::vector<Reduction> reductions = {};
   bool backward = false;  // Whether the step's number descends.
+  std::vector<Series> series = {};
+  std::vector<Attribute> attributes = {};
 };
 
 // The declaration with this name, or null.

@@ -54,6 +54,11 @@ inline Index PartExtent(int axis) {
 inline Index PointCount(const std::string& points) {
   return Index::Variable(points + ".point.count");
 }
+// A buffer of steps by points, if a default uses where they are on this axis.
+// With only attributes to use it, it has just the first step.
+inline std::string PositionBuffer(const std::string& points, int axis) {
+  return points + ".position." + std::string(kAxisNames[axis]);
+}
 inline Index StepCount() { return Index::Variable("step.count"); }
 inline Index CurrentStep() { return Index::Variable("step.index"); }
 // A region's resolved bounds: 0 <= begin <= end <= size.
@@ -88,7 +93,8 @@ struct Buffer {
     kPointValues,  // Steps by points.
     kPointTable,   // Points by taps.
     kArray,
-    kReduction,  // One value a step.
+    kReduction,  // One value a step, which may be that of a series.
+    kAttribute,  // One value a point.
     kPartial,    // A reduction's partial results.
   };
   std::string name;

@@ -27,6 +27,7 @@ struct Visible {
   bool grid = false;
   Names reads = {};
   Names indices = {};
+  bool position = false;  // That of a point.
 };
 
 class Verifier {
@@ -76,7 +77,17 @@ class Verifier {
       Require(points.at.size() % std::max(program_.grid.axes, 1) == 0,
               "a point has a coordinate on each axis");
       for (const Expr coordinate : points.at) CheckValue(coordinate, {});
-      CheckValue(points.initial, {});
+      CheckValue(points.initial, {.position = true});
+    }
+    for (const Attribute& attribute : program_.attributes) {
+      Declare(attribute.name);
+      Require(Find(program_.points, attribute.points) != nullptr,
+              "the points are declared");
+      CheckValue(attribute.initial, {.position = true});
+    }
+    for (const Series& series : program_.series) {
+      Declare(series.name);
+      CheckValue(series.initial, {});
     }
     for (const Region& region : program_.regions) {
       Declare(region.name);
@@ -130,10 +141,13 @@ class Verifier {
     }
   }
 
-  bool IsScalar(Expr symbol) const {
+  bool IsScalar(Expr symbol, const Visible& visible) const {
     for (int axis = 0; axis < program_.grid.axes; ++axis) {
       if (symbol == Spacing(axis) || symbol == Origin(axis)) return true;
+      if (symbol == PointPosition(axis)) return visible.position;
     }
+    if (IsTabulated(symbol))
+      return Find(program_.series, symbol.name()) != nullptr;
     if (IsReduced(symbol))
       return Find(program_.reductions, symbol.name()) != nullptr;
     return symbol == Time() || symbol == TimeStep() ||
@@ -147,7 +161,8 @@ class Verifier {
       if (e.op() == Op::kIndexValue) {
         CheckAffine(e.subscripts()[0], visible.indices);
       }
-      if (e.op() == Op::kSymbol) Require(IsScalar(e), "scalars are declared");
+      if (e.op() == Op::kSymbol)
+        Require(IsScalar(e, visible), "scalars are declared");
       if (e.IsConstant()) {
         Require(std::isfinite(e.value()), "constants are finite");
       }
@@ -180,6 +195,8 @@ class Verifier {
     Visible visible = fields_;
     for (const PointSet& points : program_.points)
       visible.reads.insert(points.name);
+    for (const Attribute& attribute : program_.attributes)
+      visible.reads.insert(attribute.name);
     return visible;
   }
 
@@ -198,7 +215,7 @@ class Verifier {
   void Check(const Sample& sample) {
     Require(Find(program_.points, sample.points) != nullptr,
             "the points are declared");
-    CheckValue(sample.value, sample.taps ? AtPoints() : fields_);
+    CheckValue(sample.value, AtPoints());
   }
 
   void Check(const Reduce& reduce) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <span>
@@ -112,9 +113,14 @@ class CompiledSimulation final : public Simulation {
       if (!(needed <= static_cast<double>(bytes)))
         return refusal(absl::StrCat("only ", available, " is available"));
     }
-    const int result =
-        step::Create(table_, setup_, host_, threads_.team(), &state_,
-                     lender != nullptr ? lender->state_ : nullptr);
+    int result = step::Create(table_, setup_, host_, threads_.team(), &state_,
+                              lender != nullptr ? lender->state_ : nullptr);
+    for (const auto& [points, path] : bindings_.paths) {
+      if (result == LAMINA_OK && !path.empty())
+        result = step::MovePoints(
+            state_, points, path.data(),
+            std::ssize(path) / std::ssize(bindings_.coordinates[points]));
+    }
     if (result == LAMINA_OK) step::WatchPasses(state_, OnPass, this);
     const absl::Status status = Outcome(result, "create its arrays");
     if (!absl::IsResourceExhausted(status)) return status;

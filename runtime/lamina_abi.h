@@ -148,6 +148,10 @@ typedef struct lamina_program {
   int64_t (*last_step)(lamina_state* state);
   /* How often each kernel inside a `repeat` has run; zero for the others. */
   const int64_t* (*kernel_passes)(lamina_state* state);
+  /* Makes that point set move. `path` is steps by points by axes, and must last
+     as long as the state. Call it before fill_default. */
+  int (*move_points)(lamina_state* state, int32_t points, const double* path,
+                     int64_t steps);
 } lamina_program;
 
 /* NOLINTEND(readability-identifier-naming) */

@@ -124,6 +124,14 @@ absl::StatusOr<Options> ToOptions(const char* const* list) {
   // Here an empty arch means the default.
   std::erase_if(flags, [](const Flag& flag) { return flag.name == "--arch"; });
   flags.push_back(Key("emulate", Into(options.emulate), kTruth));
+  const auto take_length = [&options](std::string_view text) {
+    std::pair<std::string, int> length;
+    if (!Parse(text, length)) return false;
+    options.counts.lengths[length.first] = length.second;
+    return true;
+  };
+  flags.push_back(Key("length", take_length,
+                      "a list parameter and its length, as in frequencies=4"));
   LAMINA_RETURN_IF_ERROR(
       Take(list, flags, [&](std::string_view key, std::string_view value) {
         if (key == "arch") {

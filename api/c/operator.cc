@@ -1,8 +1,10 @@
 #include "api/c/operator.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <variant>
@@ -29,6 +31,8 @@ namespace {
 
 using Json = nlohmann::json;
 using Names = std::vector<std::string>;
+
+constexpr size_t kMostVariants = 8;
 
 std::string Print(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -58,8 +62,8 @@ Names Spellings(const std::vector<Variable>& variables,
   return names;
 }
 
-std::string Describe(const ir::Program& program,
-                     const frontend::Imports& imports, const Names& warnings) {
+std::string Describe(const Program& parsed, const Names& warnings) {
+  const ir::Program& program = parsed.placed();
   Names parameters;
   parameters.reserve(program.parameters.size());
   for (const ir::Parameter& parameter : program.parameters) {
@@ -73,7 +77,8 @@ std::string Describe(const ir::Program& program,
                 {"variables", variables},
                 {"written", Spellings(WrittenVariables(program), program)},
                 {"can_stop", ir::CanStop(program)},
-                {"imports", imports.texts},
+                {"imports", parsed.imports().texts},
+                {"lists", parsed.lists()},
                 {"warnings", warnings}});
 }
 
@@ -96,15 +101,8 @@ absl::Status TakeImports(Options& options, frontend::Imports& imports) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<std::shared_ptr<const Operator>> Operator::Compile(
-    const Source& source, const Options& options) {
-  Options rest = options;
-  frontend::Imports imports = {.file = std::string(source.file)};
-  LAMINA_RETURN_IF_ERROR(TakeImports(rest, imports));
-  LAMINA_ASSIGN_OR_RETURN(
-      Program program, Program::Parse(source.text, rest, std::move(imports)));
+absl::StatusOr<std::shared_ptr<const Operator>> Build(const Source& source,
+                                                      Program program) {
   Operator op = {.file = std::string(source.file),
                  .program = std::move(program)};
   std::vector<absl::Status> warnings;
@@ -119,9 +117,32 @@ absl::StatusOr<std::shared_ptr<const Operator>> Operator::Compile(
   }
   warnings.insert(warnings.begin(), op.program.warnings().begin(),
                   op.program.warnings().end());
-  op.description = Describe(op.program.placed(), op.program.imports(),
-                            Render(warnings, source));
+  op.description = Describe(op.program, Render(warnings, source));
   return std::make_shared<const Operator>(std::move(op));
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Operator>> Operator::Compile(
+    const Source& source, const Options& options) {
+  Options rest = options;
+  frontend::Imports imports = {.file = std::string(source.file)};
+  LAMINA_RETURN_IF_ERROR(TakeImports(rest, imports));
+  LAMINA_ASSIGN_OR_RETURN(
+      Program program, Program::Parse(source.text, rest, std::move(imports)));
+  return Build(source, std::move(program));
+}
+
+absl::StatusOr<std::shared_ptr<const Operator>> Operator::Fitted(
+    const Program& other) const {
+  const std::scoped_lock lock(variants->mutex);
+  auto& kept = variants->kept;
+  for (const auto& variant : kept) {
+    if (variant->HasPeriodsOf(other)) return variant;
+  }
+  LAMINA_ASSIGN_OR_RETURN(auto variant, Build(source(), other));
+  if (kept.size() == kMostVariants) kept.erase(kept.begin());
+  return kept.emplace_back(std::move(variant));
 }
 
 std::string WarningsToJson(const std::vector<absl::Status>& warnings,

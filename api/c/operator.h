@@ -3,6 +3,7 @@
 #define LAMINA_API_C_OPERATOR_H_
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,13 @@ struct Operator {
   static absl::StatusOr<std::shared_ptr<const Operator>> Compile(
       const Source& source, const Options& options);
 
+  // The same with other periods. Recent ones are kept.
+  absl::StatusOr<std::shared_ptr<const Operator>> Fitted(
+      const Program& other) const;
+  bool HasPeriodsOf(const Program& other) const {
+    return program.options().counts.periods == other.options().counts.periods;
+  }
+
   Source source() const { return {.file = file, .text = program.text()}; }
 
   std::string file;
@@ -29,6 +37,11 @@ struct Operator {
   std::optional<Executable> executable = {};
   std::string description = {};  // As for lamina_operator_describe.
   std::unique_ptr<Derivatives> derivatives = std::make_unique<Derivatives>();
+  struct Variants {
+    std::mutex mutex;
+    std::vector<std::shared_ptr<const Operator>> kept;
+  };
+  std::unique_ptr<Variants> variants = std::make_unique<Variants>();
 };
 
 // A JSON list of the rendered diagnostics.

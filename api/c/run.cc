@@ -130,6 +130,17 @@ absl::StatusOr<Shots*> Run::Survey() {
                        "call lamina_run_survey first");
 }
 
+absl::Status Run::FitOperator(const std::vector<Input>& inputs) {
+  if (op_->program.periods().empty()) return absl::OkStatus();
+  LAMINA_ASSIGN_OR_RETURN(const Program fitted,
+                          FitPeriods(op_->program, settings_, inputs));
+  if (op_->HasPeriodsOf(fitted)) return absl::OkStatus();
+  LAMINA_ASSIGN_OR_RETURN(op_, compiled_->Fitted(fitted));
+  if (derivative_)
+    derivative_.emplace(*op_, GradientOptions(derivative_->options()));
+  return absl::OkStatus();
+}
+
 absl::Status Run::Bind() {
   if (job_) return absl::OkStatus();
   std::vector<Input> inputs = inputs_;
@@ -138,6 +149,7 @@ absl::Status Run::Bind() {
     const auto is_due = [fields](const Fill& fill) {
       return (fill.variable.kind == Kind::kField) == fields;
     };
+    if (!fields) LAMINA_RETURN_IF_ERROR(FitOperator(inputs));
     if (std::ranges::none_of(fills_, is_due)) continue;
     LAMINA_ASSIGN_OR_RETURN(Job sizes, (fields ? BindGrid : api::Bind)(
                                            op_->program, settings_, inputs));

@@ -33,7 +33,8 @@ namespace lamina::api::c {
 // lamina.h describes its methods.
 class Run {
  public:
-  explicit Run(std::shared_ptr<const Operator> op) : op_(std::move(op)) {}
+  explicit Run(std::shared_ptr<const Operator> op)
+      : compiled_(op), op_(std::move(op)) {}
 
   const Operator& op() const { return *op_; }
 
@@ -74,6 +75,7 @@ class Run {
   Settings& settings() { return shots_ ? shots_->plan().settings : settings_; }
   absl::Status CheckUnbound() const;
   absl::Status CheckUnstarted() const;
+  absl::Status FitOperator(const std::vector<Input>& inputs);
   absl::Status Bind();
   absl::Status Check();
   absl::Status CheckRole(std::string_view name) const;
@@ -84,7 +86,8 @@ class Run {
                         const Execution::Observer& observer);
   absl::StatusOr<std::string> Explain(bool json);
 
-  std::shared_ptr<const Operator> op_;
+  std::shared_ptr<const Operator> compiled_;
+  std::shared_ptr<const Operator> op_;  // That, with the run's periods.
   Settings settings_ = {.keep_later_rows = true};
   std::vector<Input> inputs_;
   std::vector<Fill> fills_;

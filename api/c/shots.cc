@@ -127,6 +127,9 @@ absl::Status Shots::Open() {
     plan.inputs.push_back({std::move(file), Role::kSurveyFile});
   }
   LAMINA_ASSIGN_OR_RETURN(survey_, Survey::Open(op_.program, std::move(plan)));
+  if (!op_.HasPeriodsOf(survey_->program())) {
+    LAMINA_ASSIGN_OR_RETURN(fitted_, op_.Fitted(survey_->program()));
+  }
   warnings_ = survey_->warnings();
   return absl::OkStatus();
 }
@@ -234,7 +237,8 @@ absl::StatusOr<std::string> Shots::RunOne(
         survey_->Describe(PlainName(name), !SplitRole(name).first.empty()));
     survey_->AddProduct(product);
   }
-  ShotRunner runner(*survey_, &op_.executable.value(), op_.derivatives.get());
+  ShotRunner runner(*survey_, &fitted().executable.value(),
+                    fitted().derivatives.get());
   LAMINA_RETURN_IF_ERROR(runner.Prepare(1).status());
   std::string results = ResultsHeading();
   ParcelWriter writer([&results](std::string_view parcel) {
@@ -267,7 +271,8 @@ absl::Status Shots::Accept(std::string_view results) {
 absl::Status Shots::Finish(const Execution::Observer& observer) {
   const absl::Cleanup end = [this] { End(); };
   LAMINA_RETURN_IF_ERROR(Start());
-  ShotRunner runner(*survey_, &op_.executable.value(), op_.derivatives.get());
+  ShotRunner runner(*survey_, &fitted().executable.value(),
+                    fitted().derivatives.get());
   LAMINA_ASSIGN_OR_RETURN(const auto warnings,
                           runner.Prepare(std::ssize(tally_->Remaining())));
   std::ranges::copy(warnings, std::back_inserter(warnings_));

@@ -66,7 +66,10 @@ class Shots {
                        const lamina_buffer& part) const;
   absl::StatusOr<std::string> Explain(bool json);
 
+  const Operator& fitted() const { return fitted_ ? *fitted_ : op_; }
+
   const Operator& op_;
+  std::shared_ptr<const Operator> fitted_;  // If the shots need other periods.
   SurveyPlan plan_;
   std::optional<Survey> survey_;
   // By product and shot. Those for all the shots have Tally::kSum.

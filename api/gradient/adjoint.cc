@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -123,19 +124,33 @@ Job DerivedJob(const ir::Program& derived,
              .keep_pad = true,
              .topology = job.topology,
              .later_rows = job.later_rows};
-  const std::vector<ir::PointSet>& sources = programs.forward.points;
+  const ir::Program& forward = programs.forward;
   const auto& origin = job.bindings.origin;
+  const int64_t direction = forward.backward ? -1 : 1;
+  // `finish` counts as the step before the first.
+  const bool finishes = &derived == &programs.finish;
+  const int64_t first = !finishes          ? 0
+                        : forward.backward ? job.end_step()
+                                           : job.bindings.first_step - 1;
   own.bindings.coordinates.clear();
-  for (const ir::PointSet& points : derived.points) {
-    const ir::PointSet* source =
-        ir::Find(sources, programs.rows.at(points.name).source);
-    own.bindings.coordinates.push_back(
-        source != nullptr
-            ? job.bindings.coordinates[source - sources.data()]
-            : std::vector<double>(origin.begin(),
-                                  origin.begin() + derived.grid.axes));
+  own.bindings.paths.clear();
+  for (int i = 0; i < derived.points.size(); ++i) {
+    const passes::Rows& rows = programs.rows.at(derived.points[i].name);
+    std::vector<double>& coordinates = own.bindings.coordinates.emplace_back(
+        origin.begin(), origin.begin() + derived.grid.axes);
+    const std::string owner = ir::OwnerOf(rows.source);
+    if (ir::Find(forward.points, owner) == nullptr) continue;
+    const int source = ir::PlaceOfPoints(owner, forward);
+    const auto at = [&](int64_t step) {
+      return ir::PositionsAt(source, step + direction * rows.delay,
+                             job.bindings);
+    };
+    coordinates.assign(at(first).begin(), at(first).end());
+    if (finishes || !job.bindings.paths.contains(source)) continue;
+    for (int64_t step = 0; step < job.bindings.steps; ++step)
+      std::ranges::copy(at(step), std::back_inserter(own.bindings.paths[i]));
   }
-  if (&derived == &programs.finish) {
+  if (finishes) {
     own.bindings.first_step = own.later_rows = 0;
     own.bindings.steps = 1;
   }

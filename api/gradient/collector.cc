@@ -23,6 +23,7 @@
 #include "io/resample.h"
 #include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
+#include "ir/bindings.h"
 #include "ir/boundary.h"
 #include "ir/expr.h"
 #include "ir/program.h"
@@ -47,6 +48,43 @@ double SumOf(const lamina_buffer& values) {
                  for (int64_t i = 0; i < length; ++i) sum += row[i * stride];
                  total += sum;
                });
+  return total;
+}
+
+io::Array SumOfRows(const io::Array& rows) {
+  io::Array sum = Zeros({1, rows.shape[1]});
+  for (size_t i = 0; i < rows.values.size(); ++i)
+    sum.values[i % sum.values.size()] += rows.values[i];
+  return sum;
+}
+
+// What a parameter gets from the gradient of points, an attribute or a series.
+double ThroughDefault(const Variable& variable, const std::string& parameter,
+                      const io::Array& rows, const ir::Program& program,
+                      const ir::Bindings& bindings) {
+  const int index = variable.index;
+  const ir::Expr slope = SlopeOf(
+      variable.kind == Kind::kSeries      ? program.series[index].initial
+      : variable.kind == Kind::kAttribute ? program.attributes[index].initial
+                                          : program.points[index].initial,
+      parameter);
+  ir::Evaluator evaluator({slope}, program, bindings);
+  std::vector<double> slopes(rows.shape.size() == 2 ? rows.shape[1] : 1);
+  const double* gradient = rows.values.data();
+  double total = 0;
+  for (int64_t step = 0; step < rows.shape[0] && !slope.Is(0); ++step) {
+    if (variable.kind == Kind::kSeries) {
+      evaluator.At(static_cast<double>(step) * bindings.dt, nullptr,
+                   slopes.data());
+    } else {
+      ir::EvaluateAtPoints(evaluator, PointsOf(variable, program), step,
+                           program, bindings, slopes.data());
+    }
+    for (const double one : slopes) {
+      if (*gradient != 0) total += *gradient * one;
+      ++gradient;
+    }
+  }
   return total;
 }
 
@@ -205,7 +243,7 @@ absl::Status Collector::TakeRows(Storage& reverse) {
   const ir::Program& program = forward_.placed();
   const Job& job = forward_.job();
   for (const Variable& points : DeclaredVariables(program)) {
-    if (points.kind != Kind::kPointValues) continue;
+    if (points.kind != Kind::kPointValues && !points.is_table()) continue;
     const bool wanted = std::ranges::count(subject_.inputs, points) > 0;
     const auto found = programs_.row_gradients.find(points.name);
     if (found == programs_.row_gradients.end()) {
@@ -222,20 +260,12 @@ absl::Status Collector::TakeRows(Storage& reverse) {
                                            rows = ToArray(values);
                                            return absl::OkStatus();
                                          }));
+    if (points.kind == Kind::kAttribute) rows = SumOfRows(rows);
     for (const ir::Parameter& parameter : program.parameters) {
-      if (job.InputFor(points) != nullptr ||
-          !programs_.active.contains(parameter.name))
-        continue;
-      const ir::Expr slope =
-          SlopeOf(program.points[points.index].initial, parameter.name);
-      for (int64_t step = 0; step < rows.shape[0] && !slope.Is(0); ++step) {
-        const double sum =
-            SumOf(Part(DenseBuffer(rows), {{step, 0}, {1, rows.shape[1]}}));
-        if (sum != 0)
-          parameters_[parameter.name] +=
-              sum * ir::Evaluate(slope, program, job.bindings,
-                                 static_cast<double>(step) * job.bindings.dt);
-      }
+      if (job.InputFor(points) == nullptr &&
+          programs_.active.contains(parameter.name))
+        parameters_[parameter.name] +=
+            ThroughDefault(points, parameter.name, rows, program, job.bindings);
     }
     if (wanted) LAMINA_RETURN_IF_ERROR(EmitRows(points, std::move(rows)));
   }

@@ -93,6 +93,10 @@ absl::Status Objective::Add(Kind kind, const Input& values,
     return ir::UserError(
         {}, absl::StrCat("'", values.name(), "' has no derivative"),
         "name the points' values");
+  if (output.is_table())
+    return ir::UserError({},
+                         absl::StrCat("'", values.name(), "' is only an input"),
+                         "name what the program writes");
   LAMINA_ASSIGN_OR_RETURN(Input arranged, Arrange(values, output, program));
   LAMINA_ASSIGN_OR_RETURN(arranged, GiveShape(arranged, output, program, job));
   if (output.kind == Variable::Kind::kPointValues)

@@ -174,13 +174,15 @@ absl::Status Pullback::Fill(const Variable& variable, Storage& storage,
     LAMINA_ASSIGN_OR_RETURN(
         const Variable output,
         FindVariable(programs().rows.at(variable.name).source, program));
+    if (output.kind == Kind::kAttribute) return absl::OkStatus();
     if (!seed_rows.contains(output.name)) {
       LAMINA_ASSIGN_OR_RETURN(seed_rows[output.name], seeds.Rows(output));
     }
     return FillRows(variable, storage, seed_rows.at(output.name));
   }
   if (ir::Find(program.fields, variable.name) == nullptr &&
-      ir::Find(program.arrays, variable.name) == nullptr)
+      ir::Find(program.arrays, variable.name) == nullptr &&
+      !variable.is_table())
     return absl::OkStatus();
   LAMINA_ASSIGN_OR_RETURN(const Variable source,
                           FindVariable(variable.name, program));

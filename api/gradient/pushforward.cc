@@ -163,6 +163,8 @@ absl::StatusOr<Execution> StartTangent(const Tangent& tangent,
     const std::optional<Variable> change = ChangeOf(points, tangent);
     if (points.kind != Kind::kPointValues || !change) continue;
     both.bindings.coordinates.push_back(job.bindings.coordinates[points.index]);
+    if (job.bindings.paths.contains(points.index))
+      both.bindings.paths[change->index] = job.bindings.paths.at(points.index);
     if (const std::optional<double> interval = job.IntervalOf(points))
       both.intervals[change->name] = *interval;
   }

@@ -59,6 +59,9 @@ absl::Status CheckSupported(const passes::AdjointPrograms& programs,
   if (options.memory || !options.scratch.empty() || options.tape_bits > 0)
     return Refuse("with --memory, --scratch or --tape-bits");
   if (!programs.repeats.empty()) return Refuse("through a repeat");
+  if (!placed.series.empty() || !placed.attributes.empty() ||
+      std::ranges::any_of(placed.points, ir::Moves))
+    return Refuse("with series, attributes or moving points");
   for (const ir::Field& field : placed.fields) {
     const bool is_asked = subject.question.inputs.contains(field.name) ||
                           subject.question.outputs.contains({field.name, 0});

@@ -21,6 +21,7 @@
 #include "api/program.h"
 #include "frontend/defaults.h"
 #include "frontend/suggest.h"
+#include "ir/accesses.h"
 #include "ir/analysis/evaluate.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
@@ -63,6 +64,8 @@ std::map<std::string, std::string> Roles(const Program& program,
   for (const frontend::Default& value : job.followed) {
     if (value.of != Of::kParameter) in_value(value.value, value.what());
   }
+  for (const frontend::Period& period : program.periods())
+    in_value(period.value, period.what);
   for (const auto& [before, after] : placed.grid.pad)
     in_value(before + after, "the padding");
   for (const ir::Region& region : placed.regions) {
@@ -164,8 +167,7 @@ absl::Status CheckComplete(const BoundInput& bound, const ir::Program& program,
 bool IsNearEnd(const ir::Program& program, const ir::Bindings& bindings,
                const std::string& points, int axis, int side, int cells) {
   const std::vector<double>& at =
-      bindings.coordinates[ir::Find(program.points, points) -
-                           program.points.data()];
+      ir::AllPositions(ir::PlaceOfPoints(points, program), bindings);
   const auto pad = static_cast<double>(ir::Padding(axis, program, bindings)[0]);
   const auto last =
       static_cast<double>(ir::PaddedSize(axis, program, bindings) - 1);
@@ -243,7 +245,7 @@ absl::StatusOr<Subject> FindSubject(const Program& program, const Job& job,
   }
   for (const std::string& name : options.of) {
     LAMINA_ASSIGN_OR_RETURN(const Variable output, FindVariable(name, placed));
-    if (output.kind != Kind::kCoordinates &&
+    if (output.kind != Kind::kCoordinates && !output.is_table() &&
         question.outputs.emplace(output.name, output.level).second)
       subject.outputs.push_back(output);
   }

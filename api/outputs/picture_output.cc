@@ -90,7 +90,9 @@ io::PlotOptions OptionsFor(const OutputSubject& subject) {
   io::PlotOptions options;
   options.title = subject.name;
   options.movie = io::IsMoviePath(subject.path);
-  if (variable.kind == Kind::kReduction) options.axes = {{"step"}};
+  if (variable.kind == Kind::kReduction || variable.kind == Kind::kSeries)
+    options.axes = {{"step"}};
+  if (variable.kind == Kind::kAttribute) options.axes = {{"point"}};
   if (variable.kind == Kind::kPointValues) {
     options.axes = {{Label("time", time), 0,
                      subject.job.IntervalOf(variable).value_or(bindings.dt)},

@@ -115,7 +115,7 @@ absl::Status CheckRanksAgree(const Program& program, const Job& job,
       {"steps",
        SerializeAll(bound.dt, bound.first_step, bound.steps, job.later_rows)},
       {"parameters", Serialize(bound.parameters)},
-      {"points", SerializeAll(bound.coordinates, job.intervals)},
+      {"points", SerializeAll(bound.coordinates, bound.paths, job.intervals)},
       {"topologies", Serialize(job.topology)},
       {"outputs",
        SerializeAll(files.outputs, files.output_options, job.keep_pad)}};

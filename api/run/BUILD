@@ -13,6 +13,8 @@ exports_files([
     "bind_inputs.h",
     "extremes.cc",
     "extremes.h",
+    "positions.cc",
+    "positions.h",
 ])
 
 cc_library(
@@ -134,6 +136,7 @@ cc_library(
         "//ir:diagnostic",
         "//ir:program",
         "//ir:target",
+        "//ir/analysis:evaluate",
         "//passes:pipeline",
         "//runtime:abi",
         "//runtime:communicator",

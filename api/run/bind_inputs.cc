@@ -35,7 +35,6 @@ namespace {
 
 using Kind = Variable::Kind;
 
-constexpr int64_t kMaxPoints = int64_t{1} << 26;
 constexpr double kMostResampledValues = 0x1p31;
 
 std::string Axes(size_t count) {
@@ -73,44 +72,6 @@ absl::StatusOr<FieldInput> SizesOf(const BoundInput& bound,
       field.save > 0 ? "a field with save= takes frames by the grid's shape, "
                        "in a .npy file"
                      : "a field needs one value for each grid point");
-}
-
-absl::StatusOr<std::vector<double>> ReadCoordinates(const Input& input,
-                                                    int axes) {
-  const std::vector<int64_t>& shape = input.shape();
-  const bool table = shape.size() == 2 && shape[1] == axes;
-  const bool list = shape.size() == 1 && (axes == 1 || shape[0] == axes);
-  if (!table && !list) {
-    return ir::UserError(
-        {}, absl::StrCat(HasShape(input), ", but the grid has ", Axes(axes)),
-        absl::StrFormat("coordinates are points by axes: (points, %d)", axes));
-  }
-  if (shape[0] > kMaxPoints) {
-    return ir::UserError(
-        {}, absl::StrCat(HasShape(input), ", which is too many points"),
-        absl::StrCat("a set holds at most ", kMaxPoints));
-  }
-  std::vector<double> values(io::ElementCount(shape));
-  LAMINA_RETURN_IF_ERROR(
-      input.CopyTo(DenseBuffer(values.data(), sizeof(double), shape),
-                   ir::ScalarType::kFloat64));
-  return values;
-}
-
-// Some programs write depths where the standard has elevations.
-void WarnOfHeights(const ir::Bindings& bindings, const Variable& points,
-                   int axes, Input& input) {
-  const std::vector<double>& coordinates = bindings.coordinates[points.index];
-  const double top = bindings.origin[axes - 1];
-  for (size_t i = axes - 1; i < coordinates.size(); i += axes) {
-    if (coordinates[i] >= std::min(top, 0.0)) continue;
-    input.Warn(absl::StrFormat("puts '%s' above the model, at a depth of %g "
-                               "where its top is at %g",
-                               points.name, coordinates[i], top),
-               "bytes 41 and 45 are elevations; if they hold depths, as JUDI "
-               "writes them, give --segy-depths positive");
-    return;
-  }
 }
 
 // Whether it holds what an earlier part of the run wrote, up to where this one
@@ -171,7 +132,8 @@ absl::Status CheckRows(const BoundInput& bound,
   const std::vector<int64_t>& given = bound.input.shape();
   if (given.size() != shape.size()) {
     return ir::UserError({}, HasShape(bound.input),
-                         "a reduction has one value for each step");
+                         absl::StrCat("'", bound.variable.name,
+                                      "' has one value for each step"));
   }
   if (given[0] >= shape[0]) return absl::OkStatus();
   return ir::UserError(
@@ -245,6 +207,9 @@ absl::StatusOr<Input> Arrange(const Input& input, const Variable& variable,
       return input.AsGather();
     case Kind::kCoordinates:
       return input.AsPositions(program.grid.axes);
+    case Kind::kSeries:
+    case Kind::kAttribute:
+      return input.AsModel(1);
     case Kind::kFrames:
       return input.AsFrames(static_cast<int>(
           1 + ir::AxesOf(program.fields[variable.index], program.grid).size()));
@@ -353,21 +318,6 @@ absl::Status TakeGridShape(const Settings& settings, const ir::Program& program,
   return absl::OkStatus();
 }
 
-absl::Status TakeCoordinates(const ir::Program& program, Job& job) {
-  for (size_t i = 0; i < program.points.size(); ++i) {
-    job.bindings.coordinates[i] =
-        ir::PointCoordinates(program.points[i], program, job.bindings);
-  }
-  for (auto& [variable, input] : job.inputs) {
-    if (variable.kind != Kind::kCoordinates) continue;
-    LAMINA_ASSIGN_OR_RETURN(job.bindings.coordinates[variable.index],
-                            ReadCoordinates(input, program.grid.axes));
-    if (input.has_elevations())
-      WarnOfHeights(job.bindings, variable, program.grid.axes, input);
-  }
-  return absl::OkStatus();
-}
-
 absl::Status FitInputs(const Settings& settings, const ir::Program& program,
                        Job& job) {
   LAMINA_RETURN_IF_ERROR(TakeIntervals(settings, program, job));
@@ -386,9 +336,16 @@ absl::Status FitInputs(const Settings& settings, const ir::Program& program,
       shape[0] = 0;
     if (variable.kind == Kind::kPointValues) {
       LAMINA_RETURN_IF_ERROR(CheckPointValues(bound, shape[0], shape[1]));
-    } else if (variable.kind == Kind::kFrames ||
-               variable.kind == Kind::kReduction) {
+    } else if (variable.kind == Kind::kFrames || variable.has_rows()) {
       LAMINA_RETURN_IF_ERROR(CheckRows(bound, shape));
+    } else if (variable.kind == Kind::kAttribute &&
+               bound.input.shape() != shape) {
+      const ir::Attribute& attribute = program.attributes[variable.index];
+      return ir::UserError(
+          attribute.where,
+          absl::StrFormat("%s, but '%s' has %d point%s", HasShape(bound.input),
+                          attribute.points, shape[0], shape[0] == 1 ? "" : "s"),
+          "an attribute is a list with one value for each point");
     } else if (variable.kind == Kind::kArray && bound.input.shape() != shape) {
       return ir::UserError(
           program.arrays[variable.index].where,

@@ -20,8 +20,6 @@ absl::Status ResolveInputs(const std::vector<Input>& inputs,
 absl::Status TakeGridShape(const Settings& settings, const ir::Program& program,
                            Job& job);
 
-absl::Status TakeCoordinates(const ir::Program& program, Job& job);
-
 // Checks the shapes of the other inputs, and brings point values to `dt`.
 absl::Status FitInputs(const Settings& settings, const ir::Program& program,
                        Job& job);

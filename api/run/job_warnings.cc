@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -102,9 +103,9 @@ void WarnOfMirrors(const std::string& points, ir::Expr e, ir::Location where,
                    const std::string& consequence, const ir::Program& program,
                    const ir::Bindings& bindings,
                    std::vector<absl::Status>& warnings) {
-  const std::vector<double>& coordinates =
-      bindings.coordinates[ir::Find(program.points, points) -
-                           program.points.data()];
+  const int set = ir::PlaceOfPoints(points, program);
+  if (bindings.paths.contains(set)) return;
+  const std::vector<double>& coordinates = bindings.coordinates[set];
   for (int end = 0; end < 2 * program.grid.axes; ++end) {
     Mirror mirror(end / 2, end % 2, program);
     const int64_t count = mirror.CountOn(coordinates, bindings);
@@ -153,6 +154,23 @@ absl::Status CheckFrames(const Variable& frames, const ir::Program& program,
       "if they were saved at another interval, give `save` that interval");
 }
 
+// A series or an attribute with no default is there to be given.
+absl::Status CheckTabulated(const Variable& variable,
+                            const ir::Program& program, const Job& job) {
+  const auto check = [&](const auto& declared) {
+    if (!declared.initial.Is(0) || job.InputFor(variable) != nullptr)
+      return absl::OkStatus();
+    return ir::UserError(declared.where,
+                         absl::StrCat("nothing gives '", declared.name,
+                                      "' its values, so they are zero"),
+                         absl::StrCat("give --in ", declared.name, "=FILE"));
+  };
+  if (variable.kind == Kind::kSeries)
+    return check(program.series[variable.index]);
+  if (variable.kind != Kind::kAttribute) return absl::OkStatus();
+  return check(program.attributes[variable.index]);
+}
+
 // Without its padding, a wavefield cannot carry on as it was.
 bool LacksPadding(const BoundInput& bound, const ir::Program& program,
                   const Job& job) {
@@ -199,6 +217,9 @@ std::vector<absl::Status> InputWarnings(const ir::Program& program,
     break;
   }
   for (const Variable& variable : DeclaredVariables(program)) {
+    if (absl::Status status = CheckTabulated(variable, program, job);
+        !status.ok())
+      warnings.push_back(std::move(status));
     if (variable.kind != Kind::kFrames || job.bindings.steps == 0) continue;
     const absl::Status status = CheckFrames(variable, program, job);
     if (!status.ok()) warnings.push_back(status);

@@ -19,6 +19,7 @@
 #include "io/array.h"
 #include "io/resample.h"
 #include "ir/accesses.h"
+#include "ir/analysis/evaluate.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
@@ -153,9 +154,10 @@ absl::Status Storage::LoadFrame(FrameStream& stream, int64_t frame) {
 absl::Status Storage::VisitStored(const Variable& variable,
                                   const Visitor& take) {
   if (variable.kind == Kind::kCoordinates) {
-    return take(DenseBuffer(job_.bindings.coordinates[variable.index].data(),
-                            sizeof(double),
-                            ShapeOf(variable, placed(), job_.bindings)));
+    io::Array positions = {ShapeOf(variable, placed(), job_.bindings),
+                           ir::AllPositions(variable.index, job_.bindings)};
+    positions.values.resize(io::ElementCount(positions.shape));
+    return take(DenseBuffer(positions));
   }
   return simulation_->Read(
       variable.name, variable.level, [&](const lamina_buffer& buffer) {
@@ -178,7 +180,9 @@ absl::Status Storage::Visit(const Variable& variable, int64_t rows,
       }
       return take(buffer);
     }
-    if (variable.has_rows()) buffer.extent[0] = rows;
+    if (variable.has_rows() ||
+        (variable.kind == Kind::kCoordinates && buffer.rank == 3))
+      buffer.extent[0] = rows;
     const std::optional<double> interval = job_.IntervalOf(variable);
     if (!IsSummed(variable) && !interval) return take(buffer);
     io::Array values = ToArray(buffer);

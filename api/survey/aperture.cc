@@ -120,7 +120,8 @@ absl::StatusOr<Corner> CutToAperture(const std::vector<double>& lengths,
   Corner corner = {};
   for (int axis = 0; axis < axes; ++axis) {
     double low = kWhole, high = -kWhole;
-    for (const std::vector<double>& points : bindings.coordinates) {
+    for (int set = 0; set < program.points.size(); ++set) {
+      const std::vector<double>& points = ir::AllPositions(set, bindings);
       for (size_t i = axis; i < points.size(); i += axes) {
         low = std::min(low, points[i]);
         high = std::max(high, points[i]);

@@ -60,7 +60,7 @@ absl::Status Shape(std::vector<int64_t> shape, int64_t shots,
 
 }  // namespace
 
-absl::Status GiveShapes(const Program& program, const Settings& settings,
+absl::Status GiveShapes(Program& program, const Settings& settings,
                         const SurveyOptions& options,
                         std::vector<SurveyInput>& inputs) {
   const ir::Program& placed = program.placed();
@@ -79,13 +79,18 @@ absl::Status GiveShapes(const Program& program, const Settings& settings,
     const auto is_due = [fields](const auto& one) {
       return (one.second.kind == Kind::kField) == fields;
     };
-    if (std::ranges::none_of(waiting, is_due)) continue;
+    const bool fits = !fields && !program.periods().empty();
+    if (!fits && std::ranges::none_of(waiting, is_due)) continue;
     LAMINA_ASSIGN_OR_RETURN(const ShotInputs shots,
                             ShotInputs::Divide(inputs, options, placed));
     LAMINA_ASSIGN_OR_RETURN(const auto selected,
                             SelectShots(options.select, shots.count()));
     LAMINA_ASSIGN_OR_RETURN(const ShotInputs::OneShot first,
                             shots.Of(selected.front(), settings, placed));
+    if (fits) {
+      LAMINA_ASSIGN_OR_RETURN(
+          program, FitPeriods(program, first.settings, first.values));
+    }
     LAMINA_ASSIGN_OR_RETURN(
         Job job,
         (fields ? BindGrid : Bind)(program, first.settings, first.values));

@@ -14,7 +14,8 @@ namespace lamina::api {
 
 // One number for a variable fills its shape in the first selected shot. A raw
 // file gets an axis for the shots if it has exactly the values for that.
-absl::Status GiveShapes(const Program& program, const Settings& settings,
+// `program` gets the periods that this shot needs.
+absl::Status GiveShapes(Program& program, const Settings& settings,
                         const SurveyOptions& options,
                         std::vector<SurveyInput>& inputs);
 

@@ -52,7 +52,10 @@ size_t UsualRank(const Variable& variable, const ir::Program& program) {
   if (variable.kind == Kind::kArray)
     return program.arrays[variable.index].shape.size();
   if (variable.kind == Kind::kParameter) return 0;
-  return variable.kind == Kind::kReduction ? 1 : 2;
+  return variable.kind == Kind::kPointValues ||
+                 variable.kind == Kind::kCoordinates
+             ? 2
+             : 1;
 }
 
 // Positions of shape (shots, axes) could also be that many points for all the
@@ -283,6 +286,7 @@ int64_t ShotInputs::PointCount(const ir::PointSet& points, int axes) const {
   // Whatever fails here is reported when that shot is bound.
   absl::StatusOr<Input> first = entry->of(entry->first);
   if (first.ok()) first = first->AsPositions(axes);
+  if (first.ok() && first->shape().size() == 3) return first->shape()[1];
   return first.ok() ? io::ElementCount(first->shape()) / axes : 0;
 }
 
@@ -318,7 +322,8 @@ absl::Status ShotInputs::AddWhole(const SurveyInput& given,
   }
   const std::vector<int64_t>& shape = input.shape();
   bool stacked = input.segy() == nullptr && !input.is_shapeless() &&
-                 shape.size() == UsualRank(variable, program) + 1;
+                 (shape.size() == UsualRank(variable, program) + 1 ||
+                  (variable.kind == Kind::kCoordinates && shape.size() == 4));
   // One point's position and values may lack the axis for points.
   if (points != nullptr && input.segy() == nullptr && !input.is_shapeless() &&
       count_ > 1 && !shape.empty() && shape.size() <= 2 && shape[0] == count_) {

@@ -78,7 +78,7 @@ void PinExtremes(const Program& program, const Job& job, Settings& settings) {
 
 }  // namespace
 
-absl::StatusOr<Survey> Survey::Open(const Program& program, SurveyPlan plan) {
+absl::StatusOr<Survey> Survey::Open(Program program, SurveyPlan plan) {
   LAMINA_RETURN_IF_ERROR(
       GiveShapes(program, plan.settings, plan.options, plan.inputs));
   LAMINA_ASSIGN_OR_RETURN(

@@ -63,7 +63,7 @@ struct Shot {
 class Survey {
  public:
   // Checks every selected shot.
-  static absl::StatusOr<Survey> Open(const Program& program, SurveyPlan plan);
+  static absl::StatusOr<Survey> Open(Program program, SurveyPlan plan);
 
   const Program& program() const { return program_; }
   const SurveyPlan& plan() const { return plan_; }

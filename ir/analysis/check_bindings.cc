@@ -177,9 +177,11 @@ double SlackInCells(double coordinate, double spacing) {
   return std::min(1e-6 + rounding / spacing, kMaxPointSlack);
 }
 
-absl::Status CheckPoints(const PointSet& points,
-                         const std::vector<double>& coordinates,
-                         const Program& program, const Bindings& bindings) {
+absl::Status CheckPoints(int set, const Program& program,
+                         const Bindings& bindings) {
+  const PointSet& points = program.points[set];
+  const std::vector<double>& coordinates = AllPositions(set, bindings);
+  const size_t row = bindings.coordinates[set].size();
   const size_t axes = program.grid.axes;
   if (coordinates.size() % axes != 0) {
     return UserError(
@@ -208,8 +210,10 @@ absl::Status CheckPoints(const PointSet& points,
     return UserError(
         points.where,
         absl::StrFormat(
-            "point %d of '%s' is %s: its %s is %.12g", i / axes, points.name,
+            "point %d of '%s' is %s%s: its %s is %.12g", i % row / axes,
+            points.name,
             std::isfinite(coordinates[i]) ? "outside the domain" : "not finite",
+            i < row ? "" : absl::StrFormat(" at step %d", i / row),
             kAxisNames[axis], coordinates[i]),
         absl::StrFormat("%s runs from %.12g to %.12g; move the point, or "
                         "change the grid's shape, spacing or origin",
@@ -257,10 +261,8 @@ absl::Status CheckBindings(const Program& program, const Bindings& bindings) {
   for (const Region& region : program.regions) {
     LAMINA_RETURN_IF_ERROR(CheckRegion(region, program, bindings));
   }
-  for (size_t i = 0; i < program.points.size(); ++i) {
-    LAMINA_RETURN_IF_ERROR(CheckPoints(
-        program.points[i], bindings.coordinates[i], program, bindings));
-  }
+  for (int i = 0; i < program.points.size(); ++i)
+    LAMINA_RETURN_IF_ERROR(CheckPoints(i, program, bindings));
   for (const Statement& statement : program.statements) {
     if (const auto* equation = std::get_if<Equation>(&statement)) {
       LAMINA_RETURN_IF_ERROR(CheckEquation(*equation, program, bindings));

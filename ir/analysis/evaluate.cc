@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -45,8 +46,7 @@ double ParameterValue(std::string_view name, const Program& program,
 }
 
 double SymbolValue(Expr symbol, const Program& program,
-                   const Bindings& bindings, double t) {
-  if (symbol == Time()) return t;
+                   const Bindings& bindings) {
   if (symbol == TimeStep()) return bindings.dt;
   for (int axis = 0; axis < program.grid.axes; ++axis) {
     if (symbol == Spacing(axis)) return bindings.spacing[axis];
@@ -95,29 +95,49 @@ Bindings DefaultBindings(const Program& program) {
   return bindings;
 }
 
+Evaluator::Evaluator(const std::vector<Expr>& roots, const Program& program,
+                     const Bindings& bindings) {
+  ExprMap<int> places = {{Time(), kMaxAxes}};
+  for (const Expr e : PostOrder(roots)) {
+    const auto axis = std::ranges::find(kAxisNames, e.name());
+    if (e.op() == Op::kSymbol && axis != kAxisNames.end()) {
+      places[e] = static_cast<int>(axis - kAxisNames.begin());
+      axes_ = std::max(axes_, places[e] + 1);
+    }
+    if (!places.emplace(e, static_cast<int>(values_.size())).second) continue;
+    double& value = values_.emplace_back();
+    if (e.IsConstant()) {
+      value = e.value();
+    } else if (e.op() == Op::kSymbol) {
+      value = SymbolValue(e, program, bindings);
+    } else if (e.op() == Op::kIndexValue) {
+      value = static_cast<double>(
+          EvaluateIndex(e.subscripts()[0], program, bindings));
+    } else {
+      operations_.push_back({e.op(), places.at(e), {}});
+      for (size_t i = 0; i < e.operands().size(); ++i)
+        operations_.back().operands[i] = places.at(e.operands()[i]);
+    }
+  }
+  for (const Expr root : roots) roots_.push_back(places.at(root));
+}
+
+void Evaluator::At(double t, const double* position, double* results) {
+  std::copy_n(position, axes_, values_.begin());
+  values_[kMaxAxes] = t;
+  for (const auto& [op, result, operands] : operations_) {
+    values_[result] = Arithmetic(op, values_[operands[0]], values_[operands[1]],
+                                 values_[operands[2]]);
+  }
+  for (const int root : roots_) *results++ = values_[root];
+}
+
 double Evaluate(Expr e, const Program& program, const Bindings& bindings,
                 double t) {
   if (e.IsConstant()) return e.value();
-  ExprMap<double> values;
-  for (const Expr node : PostOrder({e})) {
-    double value = 0;
-    if (node.IsConstant()) {
-      value = node.value();
-    } else if (node.op() == Op::kSymbol) {
-      value = SymbolValue(node, program, bindings, t);
-    } else if (node.op() == Op::kIndexValue) {
-      value = static_cast<double>(
-          EvaluateIndex(node.subscripts()[0], program, bindings));
-    } else {
-      std::array<double, 3> operands = {};
-      for (size_t i = 0; i < node.operands().size(); ++i) {
-        operands[i] = values.at(node.operands()[i]);
-      }
-      value = Arithmetic(node.op(), operands[0], operands[1], operands[2]);
-    }
-    values.emplace(node, value);
-  }
-  return values.at(e);
+  double result = 0;
+  Evaluator({e}, program, bindings).At(t, bindings.origin.data(), &result);
+  return result;
 }
 
 int64_t EvaluateIndex(const Index& index, const Program& program,
@@ -149,12 +169,43 @@ AffineForm Linearize(const Index& index,
 std::vector<double> PointCoordinates(const PointSet& points,
                                      const Program& program,
                                      const Bindings& bindings) {
-  std::vector<double> coordinates;
-  coordinates.reserve(points.at.size());
-  for (const Expr coordinate : points.at) {
-    coordinates.push_back(Evaluate(coordinate, program, bindings));
-  }
+  std::vector<double> coordinates(points.at.size());
+  Evaluator(points.at, program, bindings).At(0, nullptr, coordinates.data());
   return coordinates;
+}
+
+std::vector<double> PointPath(const PointSet& points, const Program& program,
+                              const Bindings& bindings) {
+  const int64_t steps = std::max<int64_t>(bindings.steps, 1);
+  std::vector<double> path(steps * points.at.size());
+  Evaluator at(points.at, program, bindings);
+  for (int64_t step = 0; step < steps; ++step)
+    at.At(static_cast<double>(step) * bindings.dt, nullptr,
+          path.data() + step * points.at.size());
+  return path;
+}
+
+std::span<const double> PositionsAt(int points, int64_t step,
+                                    const Bindings& bindings) {
+  const std::span all = AllPositions(points, bindings);
+  const int64_t size = std::ssize(bindings.coordinates[points]);
+  if (size == 0) return {};
+  return all.subspan(
+      size * std::clamp<int64_t>(step, 0, std::ssize(all) / size - 1), size);
+}
+
+const std::vector<double>& AllPositions(int points, const Bindings& bindings) {
+  const auto path = bindings.paths.find(points);
+  return path != bindings.paths.end() ? path->second
+                                      : bindings.coordinates[points];
+}
+
+void EvaluateAtPoints(Evaluator& value, int points, int64_t step,
+                      const Program& program, const Bindings& bindings,
+                      double* results) {
+  const std::span positions = PositionsAt(points, step, bindings);
+  for (size_t i = 0; i < positions.size(); i += program.grid.axes)
+    value.At(static_cast<double>(step) * bindings.dt, &positions[i], results++);
 }
 
 std::array<int64_t, 2> Padding(int axis, const Program& program,

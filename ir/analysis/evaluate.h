@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,28 @@ Bindings DefaultBindings(const Program& program);
 // An expression in parameters, spacings, origins, `dt` and `t`.
 double Evaluate(Expr e, const Program& program, const Bindings& bindings,
                 double t = 0);
+
+// The same for expressions that are wanted at many times or points.
+class Evaluator {
+ public:
+  Evaluator(const std::vector<Expr>& roots, const Program& program,
+            const Bindings& bindings);
+
+  // Stores a value for each root. `position` is needed only by PointPosition.
+  void At(double t, const double* position, double* results);
+
+ private:
+  struct Operation {
+    Op op;
+    int result;
+    std::array<int, 3> operands;
+  };
+  // The first are the position and `t`.
+  std::vector<double> values_ = std::vector<double>(kMaxAxes + 1);
+  std::vector<Operation> operations_;
+  std::vector<int> roots_;
+  int axes_ = 0;
+};
 
 // An index in parameters. A result beyond 2^62 either way stops there.
 int64_t EvaluateIndex(const Index& index, const Program& program,
@@ -44,6 +67,22 @@ AffineForm Linearize(const Index& index,
 std::vector<double> PointCoordinates(const PointSet& points,
                                      const Program& program,
                                      const Bindings& bindings);
+
+// Its `at` for each step: steps by points by axes.
+std::vector<double> PointPath(const PointSet& points, const Program& program,
+                              const Bindings& bindings);
+
+// Points by axes. Beyond the ends of its path, a set that moves stands still.
+std::span<const double> PositionsAt(int points, int64_t step,
+                                    const Bindings& bindings);
+
+// Every place that the set is at: its path, or else its coordinates.
+const std::vector<double>& AllPositions(int points, const Bindings& bindings);
+
+// Stores the default `value` of that set at one step, for each of its points.
+void EvaluateAtPoints(Evaluator& value, int points, int64_t step,
+                      const Program& program, const Bindings& bindings,
+                      double* results);
 
 // The indices begin <= i < end.
 struct Interval {

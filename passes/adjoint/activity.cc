@@ -46,6 +46,8 @@ Edges Sources(const ir::Program& program, const Question& question) {
   add_defaults(program.fields);
   add_defaults(program.points);
   add_defaults(program.arrays);
+  add_defaults(program.series);
+  add_defaults(program.attributes);
   for (const ir::Statement& statement : program.statements) {
     if (const Expr* target = ir::GridTarget(statement))
       add(target->name(), *ir::GridValue(statement));
@@ -108,7 +110,7 @@ Activity::Facts Activity::Of(Expr e) {
   Facts facts = {
       .active = named && IsActive(e.name()),
       .evolves = named && Evolves(e.name()),
-      .timed = e == ir::Time() || (op == Op::kRead && e.subscripts().empty()),
+      .timed = e == ir::Time() || ir::IsTabulated(e) || ir::IsPointRead(e),
       .on_grid = !e.subscripts().empty(),
       .divides = op == Op::kDivide && !e.operand(1).IsConstant(),
       .singular = op == Op::kSqrt || op == Op::kLog};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ir/accesses.h"
 #include "ir/analysis/bounds.h"
 #include "ir/program.h"
 #include "ir/status_macros.h"
@@ -37,10 +38,25 @@ void DeclareSeeds(Transposer& t) {
       t.result.seeds[key] = t.SumOf(name).name();
     }
   }
-  for (const ir::PointSet& points : t.primal.points) {
-    if (t.activity.IsActive(points.name) &&
-        t.StartsActive(points.name, points.initial))
-      t.result.row_gradients[points.name] = t.RowsOf({points.name});
+  const auto add_rows = [&t](const auto& declarations) {
+    for (const auto& one : declarations) {
+      if (t.activity.IsActive(one.name) &&
+          t.StartsActive(one.name, one.initial))
+        t.result.row_gradients[one.name] = t.RowsOf({one.name});
+    }
+  };
+  add_rows(t.primal.points);
+  add_rows(t.primal.attributes);
+}
+
+// Gives each attribute to a set of `derived` that has its owner's coordinates.
+void MoveAttributes(const AdjointPrograms& programs, ir::Program& derived) {
+  for (ir::Attribute& attribute : derived.attributes) {
+    for (const ir::PointSet& points : derived.points) {
+      if (ir::OwnerOf(programs.rows.at(points.name).source) ==
+          ir::OwnerOf(attribute.name))
+        attribute.points = points.name;
+    }
   }
 }
 
@@ -104,6 +120,8 @@ absl::StatusOr<AdjointPrograms> MakeAdjoint(const ir::Program& program,
   for (const auto& [key, name] : result.seeds) kept.insert(name);
   for (const auto& [source, name] : result.row_gradients) kept.insert(name);
   result.reverse = t.scope.With(std::move(step.statements), std::move(kept));
+  MoveAttributes(result, result.reverse);
+  MoveAttributes(result, result.finish);
   result.reverse.backward = !primal.backward;
   // A threshold suits the size of the waves, and not that of their adjoints.
   result.reverse.options.zero_threshold.reset();

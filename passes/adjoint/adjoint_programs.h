@@ -24,8 +24,8 @@ struct Taped {
 // What a point set of `reverse` or `finish` starts with.
 struct Rows {
   enum class Holds { kSeed, kInitialValues, kFinalValues };
-  // A point set, whose coordinates it has; or a reduction, for which it is one
-  // point at the origin.
+  // A point set or an attribute, whose coordinates it has; or a reduction, for
+  // which it is one point at the origin.
   std::string source;
   Holds holds = Holds::kSeed;
   // Each step has the row of this many steps later in the forward run, or
@@ -35,9 +35,9 @@ struct Rows {
 
 struct AdjointPrograms {
   // The original's declarations keep their places in `forward`. In the other
-  // two, one of its fields or arrays has the values that the run starts with.
-  // `reverse` runs the same steps in the other direction, and `finish` runs
-  // once.
+  // two, one of its fields, arrays, series or attributes has the values that
+  // the run starts with. `reverse` runs the same steps in the other direction,
+  // and `finish` runs once.
   ir::Program forward, reverse, finish;
   std::set<std::string> active = {};
   std::vector<Taped> tape = {};
@@ -50,7 +50,8 @@ struct AdjointPrograms {
   // What `finish` starts with, from the end of `reverse`.
   std::map<std::string, ir::ReadKey> handed = {};
 
-  // For point sets and frames: their gradients in `reverse`.
+  // For point sets, series and frames: their gradients in `reverse`. That of an
+  // attribute must still be summed over the steps.
   std::map<std::string, std::string> row_gradients = {};
   // For frames with a default: what starts as the sum of those in `finish`.
   std::map<std::string, std::string> frame_sums = {};

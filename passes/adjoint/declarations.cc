@@ -68,8 +68,9 @@ ir::Program Declarations::With(std::vector<ir::Statement> statements,
         },
         statement);
   }
-  for (const ir::Expr read : ir::Collect(roots, ir::Op::kRead))
-    kept.insert(read.name());
+  for (const ir::Expr e : ir::PostOrder(roots)) {
+    if (e.op() == ir::Op::kRead || ir::IsTabulated(e)) kept.insert(e.name());
+  }
   ir::Program program = program_;
   program.statements = std::move(statements);
   program.plans.clear();
@@ -85,6 +86,8 @@ ir::Program Declarations::With(std::vector<ir::Statement> statements,
   prune(program.points);
   prune(program.arrays);
   prune(program.reductions);
+  prune(program.series);
+  prune(program.attributes);
   return program;
 }
 

@@ -97,7 +97,7 @@ class NestReverser {
     }
     for (const auto& [leaf, slope] :
          Partials(update.value, Leaves::kPlain, t_.activity)) {
-      if (ir::IsReduced(leaf)) {
+      if (ir::IsReduced(leaf) || ir::IsTabulated(leaf)) {
         t_.refusal.Update(ir::UserError(
             update.where,
             absl::StrCat("cannot differentiate a nest through the reduction '",

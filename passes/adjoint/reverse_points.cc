@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdlib>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <variant>
@@ -100,8 +101,10 @@ std::optional<std::vector<Contribution>> AsInjections(const ir::Sample& sample,
                                                       const Site& site,
                                                       Transposer& t) {
   if (!CountCopies({sample.value}, kMostExpandedNodes)) return std::nullopt;
-  const std::vector<Partial> partials = Partials(
+  std::vector<Partial> partials = Partials(
       ExpandStencils({sample.value}).front(), Leaves::kPlain, t.activity);
+  std::erase_if(partials,
+                [](const Partial& p) { return ir::IsPointRead(p.leaf); });
   if (!std::ranges::all_of(
           partials, [&](const Partial& p) { return CanInject(p, sample, t); }))
     return std::nullopt;
@@ -120,10 +123,10 @@ std::optional<std::vector<Contribution>> AsInjections(const ir::Sample& sample,
   return contributions;
 }
 
-// The sum of weight times seed at each sample, also beyond the domain. What
+// The sum of weight times `value` at each sample, also beyond the domain. What
 // lies there is stored in slabs just inside it.
-Expr SpreadSeed(const ir::Sample& sample, const std::string& seed, int repeat,
-                Transposer& t, Statements& out) {
+Expr SpreadSeed(const ir::Sample& sample, const std::string& seed, Expr value,
+                int repeat, Transposer& t, Statements& out) {
   const int reach = TapReach(sample, t.primal);
   const std::string stem = sample.points + "_spread";
   Expr total;
@@ -146,7 +149,8 @@ Expr SpreadSeed(const ir::Sample& sample, const std::string& seed, int repeat,
     out.emplace_back(
         ir::Equation{spread, Expr(), "", sample.where, sample.every});
     out.emplace_back(ir::Inject{
-        spread, ValueOf(seed), seed, sample.where, sample.every,
+        spread, ir::Shift(value, Opposite(inward)), seed, sample.where,
+        sample.every,
         ir::PointTaps{sample.lattice, {}, /*as_read=*/true, inward}});
     if (!inside) {
       spread = t.Declare(stem, {.regions = {t.scope.Add(slab)}}, repeat);
@@ -213,8 +217,8 @@ std::vector<Contribution> ReverseInject(const ir::Inject& inject, Expr adjoint,
     const Expr leaf = partial.leaf;
     const Expr product = with_own_values(
         Scaled(adjoint, partial, site, /*exposed=*/false, t.activity));
-    if (leaf == ValueOf(inject.points)) {
-      out.emplace_back(ir::Sample{t.RowsOf({inject.points}), product,
+    if (ir::IsPointRead(leaf)) {
+      out.emplace_back(ir::Sample{t.RowsOf({leaf.name()}), product,
                                   taps.lattice, inject.where, inject.every,
                                   /*accumulate=*/true, taps});
     } else if (t.activity.Of(leaf).is_constant()) {
@@ -243,15 +247,33 @@ std::vector<Contribution> ReverseSample(const ir::Sample& sample,
       HasFixedAdjoint(*ir::Find(t.primal.points, sample.points), t);
   const Site site = {
       .recall = t.SiteOf(at, {}).recall, .partial = true, .beyond = true};
+  // An attribute has no value between the points, so the factors that hold one
+  // are applied before the seed is spread.
+  std::vector<Partial> parts = {{sample.value, ir::Constant(1)}};
+  if (std::ranges::any_of(ir::PostOrder({sample.value}), ir::IsPointRead))
+    parts = Partials(sample.value, Leaves::kPlain, t.activity);
+  const auto seed_of = [&](const Partial& part) {
+    return Scaled(ValueOf(seed), part, site, /*exposed=*/true, t.activity);
+  };
+  std::erase_if(parts, [&](const Partial& part) {
+    if (!ir::IsPointRead(part.leaf)) return !t.activity.Of(part.leaf).active;
+    out.emplace_back(ir::Sample{t.RowsOf({part.leaf.name()}), seed_of(part),
+                                sample.lattice, sample.where, sample.every,
+                                /*accumulate=*/true});
+    return true;
+  });
   if (fixed) {
     if (auto injections = AsInjections(sample, seed, site, t))
       return *std::move(injections);
   }
   std::vector<Contribution> contributions;
-  if (t.activity.Of(sample.value).active) {
-    const Expr spread = SpreadSeed(sample, seed, at.repeat, t, out);
-    contributions = Contributions(
-        PullBack(sample.value, spread, site, t.activity), sample.every);
+  for (const Partial& part : parts) {
+    const Expr spread =
+        SpreadSeed(sample, seed, seed_of(part), at.repeat, t, out);
+    std::ranges::move(
+        Contributions(PullBack(part.leaf, spread, site, t.activity),
+                      sample.every),
+        std::back_inserter(contributions));
   }
   // What the row held before has no effect.
   if (!fixed && !sample.accumulate)

@@ -46,6 +46,9 @@ class StepReverser {
 
   ReversedStep Run() && {
     Block(versions_.step);
+    for (const ir::Series& series : t_.primal.series) {
+      if (t_.activity.IsActive(series.name)) EndRow(series);
+    }
     // The oldest level comes first, since it was a newer one a step before.
     for (const auto& [key, entry] : versions_.entries) {
       if (!t_.activity.IsActive(key.first)) continue;
@@ -144,7 +147,7 @@ class StepReverser {
               : at.reads.find({one.leaf.name(), read ? one.leaf.level() : 0});
       if (found != at.reads.end()) {
         terms_[found->second].push_back(one.term);
-      } else if (one.term.points.empty()) {
+      } else if (one.term.points.empty() && !ir::IsTabulated(one.leaf)) {
         const int64_t every = std::lcm(one.term.every, period);
         const int64_t steps = every / std::exchange(one.term.every, every);
         one.term.value =
@@ -336,6 +339,18 @@ class StepReverser {
     for (const auto& [one, adjoint] : carried) PassOn(adjoint, one.before);
   }
 
+  // Its readers spread a series over the grid, so each row of its gradient is
+  // the sum of what they gave back in that step.
+  void EndRow(const ir::Series& series) {
+    const Expr spread = t_.SumOf(series.name);
+    const std::string rows =
+        t_.scope.Add(ir::Reduction{series.name + "_adjoint", series.where});
+    out().emplace_back(
+        ir::Reduce{.name = rows, .value = spread, .where = series.where});
+    out().emplace_back(ir::Equation{spread, Expr(), "", series.where});
+    t_.result.row_gradients[series.name] = rows;
+  }
+
   // The term as the next step of the reverse run sees it, if what it reads
   // lasts.
   std::optional<Term> Aged(Term term) {
@@ -345,7 +360,8 @@ class StepReverser {
     const auto lasts = [&](Expr e) {
       if (e.op() != Op::kRead) return !ir::ChangesWithTime(e);
       return t_.levelled.contains(e.name()) || is_seed(e.name()) ||
-             ir::Find(t_.primal.fields, e.name()) != nullptr;
+             ir::Find(t_.primal.fields, e.name()) != nullptr ||
+             ir::Find(t_.primal.attributes, e.name()) != nullptr;
     };
     if (term.every > 1 ||
         !std::ranges::all_of(ir::PostOrder({term.value}), lasts))

@@ -33,6 +33,8 @@ class Linearizer {
     Declare(program.points);
     Declare(program.arrays);
     Declare(program.reductions);
+    Declare(program.series);
+    Declare(program.attributes);
     program.plans.clear();
     // A change comes first, since it needs the values that its statement reads.
     std::vector<ir::Statement> samples;
@@ -78,6 +80,7 @@ class Linearizer {
       const std::string& name = changes_.at(e.name());
       if (e.op() == ir::Op::kRead)
         return ir::Read(name, e.level(), e.subscripts());
+      if (ir::IsTabulated(e)) return ir::Tabulated(name);
       return ir::IsReduced(e) ? ir::Reduced(name) : ir::Symbol(name);
     });
   }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/accesses.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
@@ -48,10 +49,12 @@ Site Transposer::SiteOf(const VersionedStatement& at, const Domain& domain) {
 const std::string& Transposer::RowsOf(const Rows& wanted) {
   std::string& name = rows[{wanted.source, wanted.holds, wanted.delay}];
   if (!name.empty()) return name;
-  const ir::PointSet* source = ir::Find(primal.points, wanted.source);
+  const ir::PointSet* source =
+      ir::Find(primal.points, ir::OwnerOf(wanted.source));
   ir::PointSet points = source == nullptr ? ir::PointSet{} : *source;
   points.name = wanted.source +
                 (wanted.holds == Rows::Holds::kSeed ? "_adjoint" : "_values");
+  std::ranges::replace(points.name, '.', '_');
   // The run gives the coordinates.
   points.at.assign(scope.axes(), Expr());
   name = scope.Add(std::move(points));

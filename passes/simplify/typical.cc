@@ -31,10 +31,13 @@ TypicalValue TypicalValues(const ir::Program& program) {
     (*named)[ir::Spacing(axis).name()] = program.grid.spacing[axis];
   for (const ir::Parameter& parameter : program.parameters)
     (*named)[parameter.name] = parameter.value;
-  // A reduction may have any size, so two are never multiplied ahead of time.
+  // A reduction or a series may have any size, so two are never multiplied
+  // ahead of time.
   for (const ir::Reduction& reduction : program.reductions)
     (*named)[reduction.name] =
         std::pow(10, 0.75 * StorableDecades(program.type));
+  for (const ir::Series& series : program.series)
+    (*named)[series.name] = std::pow(10, 0.75 * StorableDecades(program.type));
   for (const ir::Field& field : program.fields) {
     const double value = (*fold)(field.initial).value();
     (*named)[field.name] = std::isnormal(value) ? value : 1;

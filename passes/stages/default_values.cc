@@ -54,9 +54,32 @@ ir::DefaultValue Fill(const Declaration& declaration,
   return {.name = name, .stages = {{std::move(stage)}}};
 }
 
+// Makes a default read where its point is at `row`, which lies below `rows`.
+// The first to ask decides how many rows there are.
+void ReadPositions(ir::DefaultValue& value, const std::string& points,
+                   const Index& row, const Index& rows,
+                   std::vector<ir::Buffer>& buffers) {
+  ir::Rewriter read([&](Expr e) {
+    for (int axis = 0; axis < ir::kMaxAxes; ++axis) {
+      if (e != ir::PointPosition(axis)) continue;
+      const std::string name = ir::PositionBuffer(points, axis);
+      if (ir::Find(buffers, name) == nullptr) {
+        buffers.push_back({.name = name,
+                           .role = ir::Buffer::Role::kPointTable,
+                           .type = ir::ScalarType::kFloat64,
+                           .shape = {rows, ir::PointCount(points)}});
+      }
+      return ir::Read(name, 0, {row, Index::Variable("point")});
+    }
+    return e;
+  });
+  for (ir::Stage* stage : ir::WorkIn(value.stages)) ChangeValues(*stage, read);
+}
+
 }  // namespace
 
-std::vector<ir::DefaultValue> DefaultValues(const ir::Program& program) {
+std::vector<ir::DefaultValue> DefaultValues(const ir::Program& program,
+                                            std::vector<ir::Buffer>& buffers) {
   std::vector<ir::DefaultValue> defaults;
   defaults.reserve(program.fields.size() + program.points.size() +
                    program.arrays.size());
@@ -73,7 +96,18 @@ std::vector<ir::DefaultValue> DefaultValues(const ir::Program& program) {
         {"row", {0, ir::StepCount()}},
         {"point", {0, ir::PointCount(points.name)}}};
     defaults.push_back(Fill(points, box, 0, time, program));
+    ReadPositions(defaults.back(), points.name, Index::Variable("row"),
+                  Max(ir::StepCount(), 1), buffers);
   }
+  for (const ir::Attribute& attribute : program.attributes) {
+    const ir::Dimension point = {"point",
+                                 {0, ir::PointCount(attribute.points)}};
+    defaults.push_back(Fill(attribute, {point}, 0, Expr(), program));
+    ReadPositions(defaults.back(), attribute.points, 0, 1, buffers);
+  }
+  for (const ir::Series& series : program.series)
+    defaults.push_back(
+        Fill(series, {{"row", {0, ir::StepCount()}}}, 0, time, program));
   for (const ir::Array& array : program.arrays) {
     std::vector<ir::Dimension> box;
     box.reserve(array.shape.size());

@@ -12,7 +12,9 @@
 namespace lamina::passes {
 
 // One entry for each field, point set and array; with no stage if it is zero.
-std::vector<ir::DefaultValue> DefaultValues(const ir::Program& program);
+// Declares the positions of points that they read in `buffers`.
+std::vector<ir::DefaultValue> DefaultValues(const ir::Program& program,
+                                            std::vector<ir::Buffer>& buffers);
 
 }  // namespace lamina::passes
 

@@ -38,11 +38,22 @@ std::vector<ir::Buffer> DeclaredBuffers(const ir::Program& program) {
                        .axes = field.axes,
                        .regions = field.regions});
   }
-  for (const ir::Reduction& reduction : program.reductions) {
-    buffers.push_back({.name = reduction.name,
-                       .role = Role::kReduction,
+  const auto add_rows = [&](const auto& declarations) {
+    for (const auto& declaration : declarations) {
+      buffers.push_back({.name = declaration.name,
+                         .role = Role::kReduction,
+                         .type = program.type,
+                         .shape = {ir::StepCount()}});
+    }
+  };
+  add_rows(program.reductions);
+  add_rows(program.series);
+  for (const ir::Attribute& attribute : program.attributes) {
+    buffers.push_back({.name = attribute.name,
+                       .role = Role::kAttribute,
                        .type = program.type,
-                       .shape = {ir::StepCount()}});
+                       .shape = {ir::PointCount(attribute.points)},
+                       .read_only = true});
   }
   for (const ir::PointSet& points : program.points) {
     buffers.push_back(
@@ -107,8 +118,8 @@ ir::StagedProgram FormStages(
     ir::NameSupply& names) {
   const auto& [before, after] = program.options.least_halo;
   ir::StagedProgram staged = {.halo = {before, after},
-                              .buffers = DeclaredBuffers(program),
-                              .defaults = DefaultValues(program)};
+                              .buffers = DeclaredBuffers(program)};
+  staged.defaults = DefaultValues(program, staged.buffers);
   Variations variations(FixedNames(program, staged));
   int clusters = 0;
   // Stages go to `staged.step`, so the blocks around the open one wait here.

@@ -39,10 +39,12 @@ Expr PointValue(const std::string& points) {
   return ir::Read(points, 0, {ir::CurrentStep(), Point()});
 }
 
-Expr AtThePoint(Expr value) {
-  return ir::Rewriter([](Expr e) {
-    const bool own = e.op() == ir::Op::kRead && e.subscripts().empty();
-    return own ? PointValue(e.name()) : e;
+Expr AtThePoint(Expr value, const ir::Program& program) {
+  return ir::Rewriter([&program](Expr e) {
+    if (!ir::IsPointRead(e)) return e;
+    return ir::Find(program.attributes, e.name()) != nullptr
+               ? ir::Read(e.name(), 0, {Point()})
+               : PointValue(e.name());
   })(value);
 }
 
@@ -124,7 +126,7 @@ void AddInjectStage(const ir::Inject& inject, const ir::Program& program,
       .name = "inject_" + inject.points,
       .kind = ir::Stage::Kind::kInject,
       .type = program.type,
-      .outputs = {{inject.target, AtThePoint(inject.value),
+      .outputs = {{inject.target, AtThePoint(inject.value, program),
                    ir::Assignment::Mode::kAdd, inject.where}},
       .description = {"inject " + Describe(inject.target, program) +
                       " += " + Describe(inject.value, program)},
@@ -141,7 +143,7 @@ void AddSampleStage(const ir::Sample& sample, const ir::Program& program,
       .name = "sample_" + sample.points,
       .kind = ir::Stage::Kind::kSample,
       .type = program.type,
-      .outputs = {{PointValue(sample.points), AtThePoint(sample.value),
+      .outputs = {{PointValue(sample.points), AtThePoint(sample.value, program),
                    sample.accumulate ? ir::Assignment::Mode::kAdd
                                      : ir::Assignment::Mode::kSum,
                    sample.where}},

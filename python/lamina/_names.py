@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 _SETTINGS = [
     *("steps", "dt", "shape", "spacing", "origin", "threads", "keep_pad", "resample"),
@@ -17,16 +18,17 @@ def _suggestion(name: str, known: list[str], more: Iterable[str] = ()) -> str:
 
 
 class Names:
-    def __init__(self, description: Mapping[str, list[str]]) -> None:
+    def __init__(self, description: Mapping[str, Any]) -> None:
         self.parameters = tuple(description["parameters"])
         self.variables = tuple(description["variables"])
         self.written = tuple(description["written"])
+        self.lists: dict[str, int] = description["lists"]
         # Later entries win, so a declared `u_backward` hides `u.backward`.
         self._inputs = {name.replace(".", "_"): name for name in self.variables}
         self._inputs.update({name: name for name in self.variables + self.parameters})
 
     def declares(self, keyword: str) -> bool:
-        return keyword in self._inputs
+        return keyword in self._inputs or keyword in self.lists
 
     def input(self, keyword: object) -> str:
         """The parameter or variable that a keyword of `run` gives a value to."""

@@ -5,9 +5,9 @@ import functools
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
 
 Input = ArrayLike | os.PathLike[str]
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def _mapping(argument: str, value: object) -> Mapping[Any, Any]:
@@ -43,6 +44,16 @@ def _is_names(value: object) -> bool:
 def _warn(diagnostics: Iterable[str], stacklevel: int) -> None:
     for text in diagnostics:
         warnings.warn(text.removeprefix("warning: "), _errors.ProgramWarning, stacklevel + 1)
+
+
+def _with_lengths(method: Method) -> Method:
+    """Runs the method on the operator whose lists are as long as the call's."""
+
+    @functools.wraps(method)
+    def fitted(self: "Operator", /, *positional: Any, **arguments: Any) -> Any:
+        return method(self._fitted(arguments), *positional, **arguments)
+
+    return cast("Method", fitted)
 
 
 class Operator:
@@ -64,6 +75,7 @@ class Operator:
             # A pickled copy must not depend on files that may change or be elsewhere.
             kept = [option for option in options if option[0] != "imports"]
             self._options = [*kept, ("imports", json.dumps(description["imports"]))]
+        self._variants: dict[tuple[tuple[str, object], ...], Operator] = {}
         self._can_stop = description["can_stop"]
         _warn([_errors.reword(text, {}) for text in description["warnings"]], stacklevel=3)
 
@@ -81,6 +93,7 @@ class Operator:
         """Every name that can be an input or an output, such as `u.backward`."""
         return self._names.variables
 
+    @_with_lengths
     def run(
         self,
         /,
@@ -150,6 +163,7 @@ class Operator:
         )
         return Result(self._finish(run, arrays, bar), run.report)
 
+    @_with_lengths
     def gradient(
         self,
         wrt: str | Iterable[str],
@@ -190,6 +204,7 @@ class Operator:
             gradients = Pullback(run, names, of, progress)({})
         return gradients.objective, gradients
 
+    @_with_lengths
     def vjp(self, wrt: str | Iterable[str], /, **arguments: Any) -> tuple[Result, Pullback]:
         """Runs the program. Also gives a function from seeds of its outputs to gradients.
 
@@ -209,6 +224,7 @@ class Operator:
         result = Result.of_summary(results, run.report("summary.json"))
         return result, Pullback(run, names, arrays, progress)
 
+    @_with_lengths
     def jvp(self, changes: Mapping[str, Input], /, **arguments: Any) -> tuple[Result, Result]:
         """Runs the program. Also gives the outputs' derivatives along `changes` of the inputs.
 
@@ -225,6 +241,7 @@ class Operator:
         values, slopes = ({name: both[role + name] for name in arrays} for role in ("", "change:"))
         return Result.of_summary(values, summary), Result.of_summary(slopes, summary)
 
+    @_with_lengths
     def jacobian(self, wrt: str, of: str, /, **arguments: Any) -> "LinearOperator":
         """The derivative of one output by one input, both flattened, for SciPy's solvers.
 
@@ -249,6 +266,7 @@ class Operator:
             lambda seed: linearized()[1]({of: seed})[wrt],
         )
 
+    @_with_lengths
     def explain(
         self, /, *, json: bool = False, wrt: str | Iterable[str] | None = None, **arguments: Any
     ) -> Any:
@@ -265,6 +283,19 @@ class Operator:
             of = self._destinations(arguments.pop("outputs", None) or [], None)
             run = self._derivative(self._inputs(wrt).values(), of, {}, arguments, shots=True)
         return run.report("explain.json" if json else "explain")
+
+    def _fitted(self, arguments: Mapping[str, Any]) -> "Operator":
+        if not self._names.lists:
+            return self
+        given = {**_mapping("inputs", arguments.get("inputs")), **arguments}
+        lengths = tuple(
+            ("length", f"{name}={length}")
+            for name, own in self._names.lists.items()
+            if name in given and (length := len(_arguments.numbers(name, given[name]))) != own
+        )
+        if lengths and lengths not in self._variants:
+            self._variants[lengths] = Operator(self._text, self._file, [*self._options, *lengths])
+        return self._variants.get(lengths, self)
 
     def _inputs(self, wrt: str | Iterable[str]) -> dict[str, str]:
         """The program's name for each of the caller's."""
@@ -340,7 +371,7 @@ class Operator:
 
         values: dict[str, object] = {}
         keywords: dict[str, str] = {}
-        for keyword, value in [*_mapping("inputs", inputs).items(), *more.items()]:
+        for keyword, value in self._items([*_mapping("inputs", inputs).items(), *more.items()]):
             name = self._names.input(keyword)
             if name in values:
                 raise TypeError(f"'{keyword}' is given twice, the first time as '{keywords[name]}'")
@@ -358,6 +389,20 @@ class Operator:
             safe = _arguments.detached(value, destinations)
             run.give(name, safe, is_parameter=name in self._names.parameters)
         return run
+
+    def _items(self, given: Iterable[tuple[str, object]]) -> Iterator[tuple[str, object]]:
+        """The same keywords, with a parameter for each item of a list."""
+        for keyword, value in given:
+            if keyword not in self._names.lists:
+                yield keyword, value
+                continue
+            items = _arguments.numbers(keyword, value)
+            if len(items) != (own := self._names.lists[keyword]):
+                raise ValueError(
+                    f"'{keyword}' has {len(items)} values, but here it must have {own}: "
+                    f"compile with options={{'length': '{keyword}={len(items)}'}}"
+                )
+            yield from ((f"{keyword}_{i}", item) for i, item in enumerate(items))
 
     def __repr__(self) -> str:
         return f"<lamina.Operator from {self._file}, writing {', '.join(self._names.written)}>"

@@ -176,7 +176,9 @@ double ComputeUniform(Expr e, const Operands& operands, const State& state,
                       int64_t point) {
   if (e.op() == Op::kRead) {
     const Variable& points = state.variables.at(e.name());
-    return points.at(0).at(state.step * points.shape[1] + point);
+    const bool is_attribute = points.shape.size() == 1;
+    return points.at(0).at(is_attribute ? point
+                                        : state.step * points.shape[1] + point);
   }
   if (e.operands().empty()) return state.Scalar(e);
   return ir::Arithmetic(e.op(), operands[0]->values[0], operands[1]->values[0],

@@ -37,14 +37,16 @@ namespace lamina::runtime {
 namespace interpreter {
 namespace {
 
-void FillPoints(const ir::PointSet& points, State& state) {
-  Variable& variable = state.variables.at(points.name);
-  const int64_t count = variable.shape[1];
-  if (count == 0) return;
-  for (state.step = 0; state.step < state.bindings.steps; ++state.step) {
-    std::fill_n(variable.at(0).begin() + state.step * count, count,
-                state.Scalar(points.initial));
-  }
+// The values of a set, or those of one of its attributes.
+void FillPoints(const std::string& name, ir::Expr initial,
+                const std::string& points, State& state) {
+  Variable& variable = state.variables.at(name);
+  const int64_t rows = variable.shape.size() == 2 ? variable.shape[0] : 1;
+  const int set = ir::PlaceOfPoints(points, state.program);
+  ir::Evaluator value({initial}, state.program, state.bindings);
+  for (int64_t row = 0; row < rows; ++row)
+    ir::EvaluateAtPoints(value, set, row, state.program, state.bindings,
+                         variable.at(0).data() + row * variable.shape.back());
 }
 
 lamina_buffer Describe(Variable& variable, int level) {
@@ -94,7 +96,14 @@ class Interpreter : public Simulation {
     if (const ir::Field* field = ir::Find(program.fields, name)) {
       FillField(*field, state_);
     } else if (const ir::PointSet* points = ir::Find(program.points, name)) {
-      FillPoints(*points, state_);
+      FillPoints(name, points->initial, name, state_);
+    } else if (const auto* attribute = ir::Find(program.attributes, name)) {
+      FillPoints(name, attribute->initial, attribute->points, state_);
+    } else if (const ir::Series* series = ir::Find(program.series, name)) {
+      for (double& value : state_.variables.at(name).at(0)) {
+        value = state_.Scalar(series->initial);
+        ++state_.step;
+      }
     } else if (const ir::Array* array = ir::Find(program.arrays, name)) {
       Run(ir::DefaultNest(*array), state_);
     }
@@ -106,7 +115,8 @@ class Interpreter : public Simulation {
   absl::Status Advance(int64_t first, int64_t last) override {
     const int64_t rows = state_.bindings.steps;
     const ir::Program& program = state_.program;
-    if ((!program.points.empty() || !program.reductions.empty()) &&
+    if ((!program.points.empty() || !program.reductions.empty() ||
+         !program.series.empty()) &&
         (first < 0 || last > rows)) {
       return absl::InvalidArgumentError(
           absl::StrCat("cannot run the steps from ", first, " to ", last,

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -50,8 +51,8 @@ struct Taps {
 Taps TapsAround(const std::string& name, int64_t point,
                 const ir::Lattice& lattice, const State& state) {
   const ir::PointSet* points = ir::Find(state.program.points, name);
-  const std::vector<double>& coordinates =
-      state.bindings.coordinates[points - state.program.points.data()];
+  const std::span coordinates = ir::PositionsAt(
+      ir::PlaceOfPoints(name, state.program), state.step, state.bindings);
   const bool linear = points->interpolation == ir::Interpolation::kLinear;
   const int count = linear ? 2 : kSincTaps;
   const int axes = state.program.grid.axes;

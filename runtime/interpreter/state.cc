@@ -63,6 +63,11 @@ Variables DeclareVariables(const ir::Program& program,
         static_cast<int64_t>(bindings.coordinates[i].size() / axes);
     variables[program.points[i].name] = {.shape = {bindings.steps, count}};
   }
+  for (const ir::Series& series : program.series)
+    variables[series.name] = {.shape = {bindings.steps}};
+  for (const ir::Attribute& attribute : program.attributes)
+    variables[attribute.name] = {
+        .shape = {variables.at(attribute.points).shape[1]}};
   for (const ir::Array& array : program.arrays) {
     variables[array.name] = {.shape = ir::ArrayShape(array, program, bindings),
                              .stored = array.type};
@@ -71,8 +76,10 @@ Variables DeclareVariables(const ir::Program& program,
 }
 
 double State::Scalar(ir::Expr e) const {
-  if (!program.reductions.empty()) {
+  if (!program.reductions.empty() || !program.series.empty()) {
     e = ir::Rewriter([this](ir::Expr node) {
+      if (ir::IsTabulated(node))
+        return ir::Constant(variables.at(node.name()).at(0).at(step));
       if (!ir::IsReduced(node)) return node;
       const auto found = reduced.find(node.name());
       return ir::Constant(found == reduced.end() ? 0 : found->second);

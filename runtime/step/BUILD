@@ -29,6 +29,7 @@ cc_library(
         "points.cc",
         "run.cc",
         "schedule.cc",
+        "series.cc",
         "state.cc",
         "state.h",
         "strips.cc",

@@ -51,12 +51,10 @@ int64_t ImageOfTap(const PointTable& t, int64_t tap, int64_t size,
   return Min(Max<int64_t>(tap, 0), size - 1);
 }
 
-}  // namespace
-
 // A tap that another rank holds has no weight here. Positions are in double, so
 // that every precision picks the same cell.
-int LocatePoints(State& s, const lamina_setup& setup, const PointTable& t) {
-  const int64_t count = setup.point_counts[t.points] * t.taps;
+int FillTable(State& s, const double* positions, const PointTable& t) {
+  const int64_t count = s.storage[t.weights].view.extent[0] * t.taps;
   if (count == 0) return LAMINA_OK;
   const int real_bytes = s.storage[t.weights].view.element_bytes;
   char* const weights = Work(s, count * (real_bytes + sizeof(int)));
@@ -69,9 +67,8 @@ int LocatePoints(State& s, const lamina_setup& setup, const PointTable& t) {
   const int64_t highest =
       s[axis.size] - 1 + (s.HoldsEnd(t.axis, 1) ? beyond : 0);
   for (int64_t point = 0; point < count / t.taps; ++point) {
-    const double at =
-        setup.coordinates[t.points][point * s.header.grid_axes + t.axis];
-    const double cells = (at - setup.origin[t.axis]) / setup.spacing[t.axis];
+    const double at = positions[point * s.header.grid_axes + t.axis];
+    const double cells = (at - s.origin[t.axis]) / s.spacing[t.axis];
     if (!(cells + pad >= -0.5 && cells + pad <= whole + 0.5))
       return LAMINA_BAD_ARGUMENT;
     const double place = cells - (t.staggered ? 0.5 : 0);
@@ -125,6 +122,81 @@ int SortPoints(State& s, const Places& places) {
   int* const order = reinterpret_cast<int*>(s.Address(places.order));
   for (int64_t i = 0; i < count; ++i) order[i] = static_cast<int>(keys[i][2]);
   return LAMINA_OK;
+}
+
+int SortAllPoints(State& s, bool only_moving) {
+  for (int i = 0; i < s.header.kernel_count; ++i) {
+    const Places& places = s.table->kernels[i].places;
+    bool due = !only_moving;
+    for (int k = 0; k < s.header.point_table_count; ++k)
+      due |= s.paths[k].positions != nullptr &&
+             s.table->point_tables[k].indices == places.indices[0];
+    if (due && places.order >= 0) LAMINA_TRY(SortPoints(s, places));
+  }
+  return LAMINA_OK;
+}
+
+}  // namespace
+
+int StorePositions(State& s, int buffer, Path path) {
+  const int64_t* const extent = s.storage[buffer].view.extent;
+  const int64_t count = extent[1], bytes = extent[0] * count * sizeof(double);
+  if (bytes == 0) return LAMINA_OK;
+  auto* const values = reinterpret_cast<double*>(Work(s, bytes));
+  if (values == nullptr) return LAMINA_NO_MEMORY;
+  for (int64_t i = 0; i < extent[0] * count; ++i) {
+    const int64_t point = Min(i / count, path.steps - 1) * count + i % count;
+    values[i] = path.positions[point * s.header.grid_axes +
+                               s.table->buffers[buffer].axis];
+  }
+  return Upload(s, s.Address(buffer), values, bytes);
+}
+
+int MovePoints(lamina_state* state, int32_t points, const double* path,
+               int64_t steps) {
+  State& s = StateOf(state);
+  if (path == nullptr || steps < 1) return LAMINA_BAD_ARGUMENT;
+  for (int i = 0; i < s.header.point_table_count; ++i) {
+    if (s.table->point_tables[i].points != points) continue;
+    s.paths[i] = {path, steps};
+    s.moves = true;
+  }
+  for (int i = 0; i < s.header.buffer_count; ++i) {
+    if (s.table->buffers[i].positions_of == points + 1)
+      LAMINA_TRY(StorePositions(s, i, {path, steps}));
+  }
+  return LAMINA_OK;
+}
+
+int LocatePoints(State& s, const lamina_setup& setup) {
+  for (int axis = 0; axis < 3; ++axis) {
+    s.origin[axis] = setup.origin[axis];
+    s.spacing[axis] = setup.spacing[axis];
+  }
+  for (int i = 0; i < s.header.point_table_count; ++i) {
+    const PointTable& t = s.table->point_tables[i];
+    if (s.paths[i].positions == nullptr)
+      LAMINA_TRY(FillTable(s, setup.coordinates[t.points], t));
+  }
+  return SortAllPoints(s, /*only_moving=*/false);
+}
+
+int FollowPaths(State& s, int64_t step) {
+  for (int i = 0; i < s.header.point_table_count; ++i) {
+    const PointTable& t = s.table->point_tables[i];
+    const Path& path = s.paths[i];
+    if (path.positions == nullptr) continue;
+    if (step >= path.steps) return LAMINA_BAD_ARGUMENT;
+    const int64_t row =
+        s.storage[t.weights].view.extent[0] * s.header.grid_axes;
+    LAMINA_TRY(FillTable(s, path.positions + step * row, t));
+  }
+  for (int i = 0; s.waves.skipping && i < s.header.point_table_count; ++i) {
+    const PointTable& t = s.table->point_tables[i];
+    if (s.paths[i].positions != nullptr && t.axis == 0)
+      NoteSources(s, t.points);
+  }
+  return SortAllPoints(s, /*only_moving=*/true);
 }
 
 }  // namespace lamina::step

@@ -78,6 +78,8 @@ int RunBlock(State& s, Cursor& cursor, Span block, bool in_repeat) {
 
 int RunStep(State& s, Cursor& cursor, int64_t count) {
   cursor.values[kStepIndex].integer = s.header.direction * count;
+  SetSeriesValues(s, cursor.values);
+  if (s.moves) LAMINA_TRY(FollowPaths(s, s.header.direction * count));
   Evaluate(*s.table, s.header.each_step, nullptr, cursor.values);
   return RunBlock(s, cursor, s.header.step, /*in_repeat=*/false);
 }
@@ -107,12 +109,7 @@ int Prepare(lamina_state* state, const lamina_setup* setup) {
   lamina_setup same_threads = *setup;
   same_threads.threads = s.main().threads;
   LAMINA_TRY(Rebind(s, same_threads));
-  for (int i = 0; i < s.header.point_table_count; ++i)
-    LAMINA_TRY(LocatePoints(s, *setup, s.table->point_tables[i]));
-  for (int i = 0; i < s.header.kernel_count; ++i) {
-    const Places& places = s.table->kernels[i].places;
-    if (places.order >= 0) LAMINA_TRY(SortPoints(s, places));
-  }
+  LAMINA_TRY(LocatePoints(s, *setup));
   ForgetWaves(state, /*skip=*/true);
   LAMINA_TRY(RunBlock(s, s.main(), s.header.prepare, /*in_repeat=*/false));
   UpdateWaves(s);
@@ -128,6 +125,7 @@ int Advance(lamina_state* state, int64_t first, int64_t last) {
   const int64_t begin = h.direction > 0 ? first : 1 - last;
   const int64_t end = begin + (last - first);
   s.last_step = h.direction * (end - 1);
+  LAMINA_TRY(LoadSeries(s, first, last));
   UpdateWaves(s);
   s.waves.has_skipped |= s.waves.skipping;
   return RunSteps(s, begin, end);

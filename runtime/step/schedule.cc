@@ -110,6 +110,8 @@ void Judge(Schedule& c, double cost) {
 }  // namespace
 
 int RunSteps(State& s, int64_t first, int64_t last) {
+  // The tables of moving points hold one step at a time.
+  if (s.moves) return RunPlain(s, first, last);
   if (!HasChoice(s)) {
     return TilesPay(s, last - first, /*share_of_cache=*/1)
                ? RunTiled(s, DefaultTiles(s), first, last)

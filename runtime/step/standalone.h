@@ -54,7 +54,8 @@ inline lamina_host CpuHost(const lamina_host* given) {
   return host;
 }
 
-template <const Table& kTable, lamina_host (*kHost)(const lamina_host*)>
+template <const Table& kTable, lamina_host (*kHost)(const lamina_host*),
+          int (*kFollowPaths)(lamina_state*, const lamina_setup&)>
 constexpr lamina_program MakeProgram(int32_t kernel_count,
                                      const char* const* kernel_names,
                                      const lamina_setup* defaults) {
@@ -70,8 +71,9 @@ constexpr lamina_program MakeProgram(int32_t kernel_count,
             const lamina_host host = kHost(given);
             *state = nullptr;
             if (host.allocate == nullptr) return LAMINA_BAD_ARGUMENT;
-            return Create(kTable, WithThreads(*setup, kTable), host,
-                          {ForkWithOpenMp, nullptr}, state);
+            const int result = Create(kTable, WithThreads(*setup, kTable), host,
+                                      {ForkWithOpenMp, nullptr}, state);
+            return result == LAMINA_OK ? kFollowPaths(*state, *setup) : result;
           },
           FindBuffer,
           FillDefault,
@@ -85,7 +87,8 @@ constexpr lamina_program MakeProgram(int32_t kernel_count,
           KernelSeconds,
           Destroy,
           LastStep,
-          KernelPasses};
+          KernelPasses,
+          MovePoints};
 }
 
 }  // namespace lamina::step

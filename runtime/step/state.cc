@@ -33,6 +33,7 @@ uintptr_t DealBlock(State& s, int threads) {
   const int cursors = h.tiles.steps == kZero ? 1 : 1 + threads;
   deal(s.storage, h.buffer_count);
   deal(s.passes, h.kernel_count + 2);  // A GPU has two kernels more.
+  deal(s.paths, h.point_table_count);
   deal(s.cursors, cursors);
   deal(s.strips, cursors - 1);
   for (int i = 0; i < cursors; ++i) {
@@ -84,7 +85,7 @@ int LayOut(const Table& table, const lamina_setup& setup, State& s) {
   memcpy(values, table.values, h.value_count * sizeof(Value));
   Evaluate(table, h.once, &setup, values);
   Evaluate(table, h.each_step, nullptr, values);
-  bool negative = false;
+  bool negative = values[h.refused].real != 0;
   // Scratch memory is sized for a launch on the whole grid.
   for (int axis = 0; axis < 3; ++axis) {
     values[kTileBegin + axis].integer = -kUnbounded;
@@ -192,6 +193,11 @@ int Create(const Table& table, const lamina_setup& setup,
   int result = LayOut(table, setup, s);
   if (result == LAMINA_OK)
     result = Allocate(s, reinterpret_cast<const State*>(lender));
+  for (int i = 0; result == LAMINA_OK && i < s.header.buffer_count; ++i) {
+    const int points = table.buffers[i].positions_of - 1;
+    if (points >= 0)
+      result = StorePositions(s, i, {setup.coordinates[points], 1});
+  }
   if (result == LAMINA_OK) return result;
   Destroy(*state);
   *state = nullptr;
@@ -212,6 +218,7 @@ void Destroy(lamina_state* state) {
   if (s.block != nullptr) release(s.main().scratch, AllScratchBytes(s));
   release(s.messages.data, s.messages.bytes);
   free(s.work.data);
+  free(s.series.data);
   free(s.waves.stretches);
   free(s.block);
   free(state);
@@ -252,13 +259,15 @@ int Rebind(State& s, const lamina_setup& setup) {
   return result;
 }
 
-char* Work(State& s, int64_t bytes) {
-  if (s.work.data == nullptr || bytes > s.work.bytes) {
-    free(s.work.data);
-    s.work = {static_cast<char*>(malloc(bytes + 1)), bytes};
+char* Reserve(Workspace& space, int64_t bytes) {
+  if (space.data == nullptr || bytes > space.bytes) {
+    free(space.data);
+    space = {static_cast<char*>(malloc(bytes + 1)), bytes};
   }
-  return s.work.data;
+  return space.data;
 }
+
+char* Work(State& s, int64_t bytes) { return Reserve(s.work, bytes); }
 
 int BufferNamed(const Table& table, const char* name) {
   for (int i = 0; i < table.header.buffer_count; ++i) {

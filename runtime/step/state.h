@@ -116,6 +116,12 @@ struct Workspace {
   int64_t bytes;
 };
 
+// Where a point set is at each step.
+struct Path {
+  const double* positions;  // Null if it does not move.
+  int64_t steps;
+};
+
 struct State {
   const Table* table;
   Header header;
@@ -131,10 +137,16 @@ struct State {
   Schedule schedule;
   Strip* strips;
   int strip_count;
-  bool shares;           // Its constant buffers are another state's.
-  const Node* exchange;  // The one under way, or null.
-  Workspace messages;    // From the host's `allocate`.
-  Workspace work;        // From malloc.
+  bool shares;                   // Its constant buffers are another state's.
+  const Node* exchange;          // The one under way, or null.
+  Workspace messages;            // From the host's `allocate`.
+  Workspace work;                // From malloc.
+  double origin[3], spacing[3];  // As given to Prepare.
+  Path* paths;                   // For each point table.
+  bool moves;                    // Some set does.
+  // The rows of each series in turn, for the steps of the latest Advance.
+  Workspace series;
+  int64_t first_row, rows;
   PassWatcher watcher;
   void* watcher_context;
 
@@ -183,6 +195,7 @@ int BufferNamed(const Table& table, const char* name);  // Or -1.
 int Rebind(State& s, const lamina_setup& setup);
 // Host memory until the next call, or null.
 char* Work(State& s, int64_t bytes);
+char* Reserve(Workspace& space, int64_t bytes);
 
 // memory.cc
 // Rows of adjacent elements. The strides are in bytes.
@@ -218,8 +231,12 @@ int LaunchOnce(State& s, Cursor& cursor, int kernel, const Box& tile);
 int Launch(State& s, Cursor& cursor, int kernel);
 
 // points.cc
-int LocatePoints(State& s, const lamina_setup& setup, const PointTable& table);
-int SortPoints(State& s, const Places& places);
+// Fills a buffer of positions, which defaults read.
+int StorePositions(State& s, int buffer, Path path);
+// Fills the tables of the sets that stand still.
+int LocatePoints(State& s, const lamina_setup& setup);
+// The same for those that move.
+int FollowPaths(State& s, int64_t step);
 inline int64_t FirstTap(const State& s, const Places& places, int axis,
                         int64_t point) {
   const int buffer = places.indices[axis];
@@ -234,6 +251,11 @@ int EndExchange(State& s);
 // The points that read nothing of the exchange under way.
 Box AwayFromExchange(const State& s);
 
+// series.cc
+// Keeps those rows on the host, whose formulas read them.
+int LoadSeries(State& s, int64_t first, int64_t last);
+void SetSeriesValues(const State& s, Value* values);
+
 // sums.cc
 int SumSamples(State& s, int buffer);
 int FinishReduction(State& s, const Reduction& reduction);
@@ -243,6 +265,8 @@ Box WithHalos(const State& s, int buffer);
 // Takes in what the caller wrote. Gives the share of the grid that is not
 // skipped.
 double UpdateWaves(State& s);
+// Marks where the set is injected.
+void NoteSources(const State& s, int points);
 // A box around the points of `box` that the kernel may not skip.
 Box WithinReach(const State& s, const Kernel& k, const Box& box);
 void NoteValues(const State& s, int buffer, int level, const Box& box);

@@ -49,6 +49,8 @@ int PeekBuffer(lamina_state* state, const char* name, int32_t level,
 // For a caller who may have written through a buffer that it found before the
 // last Advance. Until this is called again, zeros are skipped only if `skip`.
 void ForgetWaves(lamina_state* state, bool skip);
+int MovePoints(lamina_state* state, int32_t points, const double* path,
+               int64_t steps);
 int FillDefault(lamina_state* state, const char* name);
 int Prepare(lamina_state* state, const lamina_setup* setup);
 int Advance(lamina_state* state, int64_t first, int64_t last);

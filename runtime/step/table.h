@@ -79,6 +79,9 @@ struct Buffer {
   Slot elements;
   Span dimensions;
   Span default_value;  // Of `nodes`.
+  Slot row_value;      // For a series: what holds this step's row.
+  // If it holds positions: one more than the set's number, and the axis.
+  int positions_of, axis;
 };
 
 struct Argument {
@@ -184,6 +187,8 @@ struct Header {
   int lanes;
   Slot zero_threshold;
   Slot steps;
+  Slot refused;  // Not zero if the parameters do not suit the periods.
+  Span series;   // Of `buffers`.
   Axis axes[3];
   Span once, each_step;  // Of `formulas`.
   Span prepare, step;    // Of `nodes`.

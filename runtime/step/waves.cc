@@ -58,40 +58,6 @@ void ScanBuffer(const State& s, int buffer) {
              });
 }
 
-// A source counts from the start, even if it is silent until later.
-void NoteSources(const State& s, int points) {
-  const Map map(s);
-  for (int64_t point = 0;; ++point) {
-    Box taps = {{0, 0, 0}, {1, 1, 1}};
-    bool injected = false;
-    for (int axis = 0; axis < s.header.grid_axes; ++axis) {
-      taps.begin[axis] = kUnbounded;
-      taps.end[axis] = -kUnbounded;
-    }
-    for (int i = 0; i < s.header.point_table_count; ++i) {
-      const PointTable& t = s.table->point_tables[i];
-      const lamina_buffer& weights = s.storage[t.weights].view;
-      if (t.points != points || t.beyond == PointTable::kKeep ||
-          point >= weights.extent[0])
-        continue;
-      injected = true;
-      for (int64_t k = point * t.taps; k < (point + 1) * t.taps; ++k) {
-        if (RealAt(s.Address(t.weights), weights.element_bytes, k) == 0)
-          continue;
-        const int64_t at = reinterpret_cast<int*>(s.Address(t.indices))[k];
-        taps.begin[t.axis] = Min(taps.begin[t.axis], at);
-        taps.end[t.axis] = Max(taps.end[t.axis], at + 1);
-      }
-    }
-    if (!injected) return;
-    if (taps.empty()) continue;
-    taps = map.FromGrid(taps);
-    map.ForEachBundle(taps, [&](Stretch& stretch, const Box& /*rows*/) {
-      Map::Widen(stretch, taps.begin[2], taps.end[2]);
-    });
-  }
-}
-
 void StartMap(State& s) {
   Waves& w = s.waves;
   const Box grid = Map(s).FromGrid(GridOf(s));
@@ -127,6 +93,40 @@ double ReachedShare(const State& s) {
 }
 
 }  // namespace
+
+// A source counts from the start, even if it is silent until later.
+void NoteSources(const State& s, int points) {
+  const Map map(s);
+  for (int64_t point = 0;; ++point) {
+    Box taps = {{0, 0, 0}, {1, 1, 1}};
+    bool injected = false;
+    for (int axis = 0; axis < s.header.grid_axes; ++axis) {
+      taps.begin[axis] = kUnbounded;
+      taps.end[axis] = -kUnbounded;
+    }
+    for (int i = 0; i < s.header.point_table_count; ++i) {
+      const PointTable& t = s.table->point_tables[i];
+      const lamina_buffer& weights = s.storage[t.weights].view;
+      if (t.points != points || t.beyond == PointTable::kKeep ||
+          point >= weights.extent[0])
+        continue;
+      injected = true;
+      for (int64_t k = point * t.taps; k < (point + 1) * t.taps; ++k) {
+        if (RealAt(s.Address(t.weights), weights.element_bytes, k) == 0)
+          continue;
+        const int64_t at = reinterpret_cast<int*>(s.Address(t.indices))[k];
+        taps.begin[t.axis] = Min(taps.begin[t.axis], at);
+        taps.end[t.axis] = Max(taps.end[t.axis], at + 1);
+      }
+    }
+    if (!injected) return;
+    if (taps.empty()) continue;
+    taps = map.FromGrid(taps);
+    map.ForEachBundle(taps, [&](Stretch& stretch, const Box& /*rows*/) {
+      Map::Widen(stretch, taps.begin[2], taps.end[2]);
+    });
+  }
+}
 
 Box WithHalos(const State& s, int buffer) {
   const lamina_buffer& view = s.storage[buffer].view;

@@ -67,6 +67,46 @@ def test_an_adjoint_has_no_warning(tmp_path):
     assert not any(name in symbols for name in (b"__gxx_", b"__cxa_", b"_Znw", b"_ZSt"))
 
 
+TRAIL = """grid(shape=16, dtype=float64); time(dt=1, steps=4)
+param k = 1
+series gain = 1 + t
+points src(at=[5 + t], attributes={size: x}) = 1
+field trail
+inject trail += src*src.size*gain
+trail *= 2 every 3*k
+"""
+TRAIL_CALLER = """#include <cstdio>
+#include <initializer_list>
+#include "tests/embedding/trail.h"
+int main() {
+  const lamina_program* p = trail_program();
+  const double path[] = {1, 1, 2, 9}, other_k = 2;
+  lamina_setup setup = *p->defaults;
+  lamina_state* s;
+  for (int moved = 0; moved < 2; ++moved) {
+    if (p->create(&setup, nullptr, &s) || (moved && p->move_points(s, 0, path, 4))) return 1;
+    for (const char* name : {"src", "gain", "src.size"}) p->fill_default(s, name);
+    lamina_buffer trail;
+    if (p->prepare(s, &setup) || p->advance(s, 0, 4) || p->buffer(s, "trail", 0, &trail)) return 1;
+    for (int i = 0; i < 10; ++i) std::printf("%g ", static_cast<double*>(trail.data)[i]);
+    p->destroy(s);
+  }
+  setup.parameters = &other_k;
+  return p->create(&setup, nullptr, &s) != LAMINA_BAD_ARGUMENT;
+}
+"""
+
+
+def test_points_move_by_their_text_or_by_the_callers_path_and_a_period_stays(tmp_path):
+    (tmp_path / "trail.stencil").write_text(TRAIL)
+    (tmp_path / "main.cc").write_text(TRAIL_CALLER)
+    generate(tmp_path, "trail.stencil")
+    flags = [*STRICT, "-std=c++17", "-march=native", "-Wno-unknown-pragmas", "-I."]
+    call(tmp_path, "c++", *flags, "tests/embedding/trail.cc", "main.cc", "-o", "trail")
+    printed = subprocess.check_output([tmp_path / "trail"], text=True)
+    assert printed == "0 0 0 0 0 20 20 30 40 0 " + "0 8 6 0 0 0 0 0 0 8 "
+
+
 @pytest.mark.skipif(NVCC is None, reason="there is no nvcc")
 def test_nvcc_builds_it_and_links_it_with_c(tmp_path, caller):
     (tmp_path / "adjoint.stencil").write_text(ADJOINT)

@@ -101,5 +101,6 @@ def random_problem(seed, axes=None):
     wrt = [name for name in inputs if writer.chance(0.6)] or ["gain"]
     if "us" in wrt and "us" not in arguments["inputs"] and "gain" in wrt:
         wrt.remove("gain")
+    wrt += writer.tables
     outputs = [name for name in workflow.outputs if writer.chance(0.6)] or ["u"]
     return Problem("\n".join(lines), arguments, wrt, outputs)

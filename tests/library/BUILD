@@ -10,6 +10,7 @@ load("//tools:python_test.bzl", "python_test")
             "models.py",
             "//tests/gradients:checks.py",
             "//tests/workflows:command.py",
+            "//tests/workflows:moving_shot.py",
         ],
         data = [
             "//driver",

@@ -12,6 +12,7 @@ load("//tools:python_test.bzl", "python_test")
             "//driver",
             "//tests/reference_cases",
             "//tests/workflows:command.py",
+            "//tests/workflows:moving_shot.py",
             "//tests/workflows:random_wave.py",
             "//tests/workflows:random_workflow.py",
         ],

@@ -10,8 +10,9 @@ import time
 import numpy as np
 import pytest
 import segyio
+from moving_shot import MOVING_SHOT, moving_inputs
 
-from command import LAMINA, REFERENCE, assert_agree
+from command import LAMINA, REFERENCE, UNOPTIMISED, assert_agree
 
 SHOT = """
 grid(shape=(31, 22, 19), spacing=10, space_order=4, dtype=float64, pad={x: 6, z: (0, 6)})
@@ -351,3 +352,19 @@ def has_frames(run):
         return any((run.folder / name).stat().st_size > 0 for name in run.leftovers())
     except FileNotFoundError:
         return False
+
+
+def test_points_move_from_rank_to_rank_with_their_attributes_and_gradients(run, ranks):
+    inputs = moving_inputs()
+    flags = ["--set", f"rate={inputs.pop('rate')}", "--seed", "rec=seed.npy"]
+    flags += ["--seed", "twice=twice.npy"]
+    np.save(run.folder / "seed.npy", np.random.default_rng(1).normal(size=(9, 3)))
+    np.save(run.folder / "twice.npy", np.ones((9, 1)))
+    wrt = ["gain", "c", "src.size", "rec.a", "rate"]
+    flags += [word for name in wrt for word in ("--wrt", f"{name}=by_{name}.npy")]
+    more = {"inputs": inputs, "outputs": ["rec", "u"], "verb": "gradient", "env": UNOPTIMISED}
+    results = []
+    for own, launcher in [(REFERENCE, ()), (("--topology", "2,1"), ranks(2))]:
+        results.append(run(MOVING_SHOT, *flags, *own, launcher=launcher, **more))
+        results[-1].values |= {name: np.load(run.folder / f"by_{name}.npy") for name in wrt}
+    assert_agree(results[1], results[0], 1e-11)

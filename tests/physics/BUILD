@@ -14,6 +14,7 @@ load("//tools:python_test.bzl", "python_test")
             "//docs/tutorials",
             "//driver",
             "//kernels:all",
+            "//kernels:library",
         ],
         env = {"LAMINA": "$(rootpath //driver)"},
         imports = [

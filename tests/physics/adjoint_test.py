@@ -1,5 +1,7 @@
 """imaging_shot against the two programs that run backward from it."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from shipped import FLOAT64, kernel, relative_error
@@ -49,7 +51,9 @@ def test_the_backward_program_is_the_transpose(run, target):
 
 
 def test_injecting_without_the_damping_is_not_the_transpose(run):
-    assert dot_test(run, {"dt**2/(m + dt*damp)": "dt**2/m"}) > 1e-3
+    library = Path("kernels/lib/damped.stencil").read_text()
+    wrong = library.replace("dt**2/(m + dt*damp)", "dt**2/m")
+    assert dot_test(run, {"import damped": wrong}) > 1e-3
 
 
 def gradient_of(run, m, observed, changes=None):

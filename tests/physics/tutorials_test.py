@@ -32,7 +32,7 @@ def test_the_index_lists_every_page():
 @each_page
 def test_the_excerpts_are_lines_of_the_programs(page):
     text = (FOLDER / page).read_text()
-    programs = "".join(Path(p).read_text() for p in re.findall(r"kernels/\w+\.stencil", text))
+    programs = "".join(Path(p).read_text() for p in re.findall(r"kernels/[\w/]+\.stencil", text))
     quoted = statements(blocks(text, "python"))
     assert quoted and quoted - statements(programs) == set()
 

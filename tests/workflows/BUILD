@@ -3,6 +3,7 @@ load("//tools:python_test.bzl", "python_test")
 SUPPORT = [
     "command.py",
     "conftest.py",
+    "moving_shot.py",
     "random_wave.py",
     "random_workflow.py",
 ]

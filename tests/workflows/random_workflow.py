@@ -28,7 +28,9 @@ class Writer:
         self.declarations, self.statements = [], []
         self.orders, self.inputs = {}, {}
         self.regions, self.changing, self.scalars, self.rows, self.points = [], [], [], [], []
-        self.injectable = []
+        self.injectable, self.tables = [], []
+        # For series, attributes and motion, which vary a program without changing its shape.
+        self.variety = random.Random(f"variety {seed}")
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -133,6 +135,11 @@ class Writer:
         )
         scalars = [f"sin({name})" for name in self.scalars]
         factor = self.pick("0.3", "a/3", "exp(a)/7", "m/4", f"pad_{first}/2", "cos(t)/2", *scalars)
+        if self.variety.random() < 0.1:
+            if "wobble" not in self.tables:
+                self.tables.append("wobble")
+                self.declarations.append("series wobble = cos(t)")
+            factor += "*wobble"
         return f"{factor}*{value}"
 
     def target(self, name):
@@ -158,24 +165,38 @@ class Writer:
                 inside = self.random.randint(8 * low, 8 * high) / 8
                 cells.append(self.pick(low, high, low + 0.375, high - 0.25, inside, inside, inside))
             places.append(tuple(-3 + 1.5 * cell for cell in cells))
-        self.points.append(f"p{len(self.points)}")
-        self.declarations.append(
-            f"points {self.points[-1]}(at={places}, interpolation={self.pick('linear', 'sinc')})"
-            " = cos(t)"
-        )
-        return self.points[-1]
+        name, at = f"p{len(self.points)}", str(places)
+        if self.variety.random() < 0.25:
+            # Each drifts through the middle of the shape.
+            middles = [-3 + 0.75 * (self.shape[axis] - 1) for axis in self.axes]
+            paths = (
+                ", ".join(f"{a} + {m - a}*t/4" for a, m in zip(place, middles, strict=True))
+                for place in places
+            )
+            at = "[" + ", ".join(f"({path},)" for path in paths) + "]"
+        options = f"at={at}, interpolation={self.pick('linear', 'sinc')}"
+        if self.variety.random() < 0.3:
+            options += ", attributes={w: cos(x)}"
+            self.tables.append(f"{name}.w")
+        self.points.append(name)
+        self.declarations.append(f"points {name}({options}) = cos(t)")
+        return name
+
+    def weighted(self, points, value):
+        return f"({value})*{points}.w" if f"{points}.w" in self.tables else value
 
     def inject(self):
         target = self.target(self.pick(*self.injectable))
-        self.statements.append(
-            f"inject {target} += {self.point_set()}*{self.pick('0.2', 'a/4', 'm/5')}"
-        )
+        points = self.point_set()
+        value = self.weighted(points, f"{points}*{self.pick('0.2', 'a/4', 'm/5')}")
+        self.statements.append(f"inject {target} += {value}")
 
     def sample(self):
         value = (
             self.term() if self.chance(0.5) else self.pick(*self.levels(self.pick(*self.changing)))
         )
-        self.statements.append(f"sample {self.point_set()} = {value}")
+        points = self.point_set()
+        self.statements.append(f"sample {points} = {self.weighted(points, value)}")
 
     def reduce(self):
         name = (
