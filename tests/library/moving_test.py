@@ -41,10 +41,10 @@ def test_fixed_positions_replace_a_path_and_parameters_change_it():
     assert op.run(speed=-0.4, dt=0.5)["trail"] == pytest.approx(trail_of(5 - 0.2 * STEPS))
 
 
-WAVES = """grid(shape=(150, 90), space_order=4, dtype=float64); time(dt=0.4, steps=60)
+WAVES = """grid(shape=(600, 200), space_order=4, dtype=float64); time(dt=0.4, steps=20)
 field u(time_order=2, outside={y: (odd, zero)})
-points src(at=[(10 + 5*t, 2), (140, 80 - 3*t)], interpolation=sinc) = ricker(0.2, x/30)
-points rec(at=line((140 - 5*t, 4), (20 + 5*t, 70), 7), interpolation=sinc)
+points src(at=[(10 + 15*t, 2), (140, 80 - 9*t)], interpolation=sinc) = ricker(0.2, x/50)
+points rec(at=line((140 - 15*t, 4), (20 + 15*t, 70), 7), interpolation=sinc)
 u.forward = solve(u.dt2 - u.laplace, u.forward)
 inject u.forward += src
 sample rec = u
