@@ -76,6 +76,7 @@ cc_library(
         "//api/report:summary",
         "//api/run:job_warnings",
         "//api/run:preflight",
+        "//frontend:counts",
         "//io:file_format",
         "//io:file_options",
         "//io:output_file",

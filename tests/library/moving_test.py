@@ -62,8 +62,9 @@ def test_each_shot_has_its_own_path_and_an_aperture_holds_all_of_it():
     paths = np.random.default_rng(0).uniform(1, 14, (3, 10, 1, 1))
     got = op.run(shots=3, src_coordinates=paths, outputs="trail")["trail"]
     assert got == pytest.approx(np.array([trail_of(path.ravel()) for path in paths]))
-    text = "grid(shape=(40, 3), pad={x: 1}); time(dt=1, steps=10); field f; points p(at=[(5 + 3*t, 1)]) = 1"
-    narrow = interpreted(text + "; inject f += p").run(shots=1, aperture=1)["f"]
+    text = """grid(shape=(40, 3), pad={x: 1}); time(dt=1, steps=10)
+field f; points p(at=[(5 + 3*t, 1)]) = 1; inject f += p"""
+    narrow = interpreted(text).run(shots=1, aperture=1)["f"]
     assert list(narrow[0, 5:33:3, 1]) == [1] * 10
 
 

@@ -10,7 +10,8 @@ series fade = exp(-rate*t)
 field c(outside=edge) = 1
 field u(time_order=2, outside={x: edge, y: (odd, zero)}) = sin(x + y)
 points src(at=[(3 + t, 2), (9 + t, 11 - 2*t)], attributes=(size,)) = sin(rate*t + x*rate)
-points rec(at=line((0.2 + t, 0.4), (20.5, 12 - t), 3), attributes={a: 1, b: rate*y}, interpolation=sinc)
+points rec(at=line((0.2 + t, 0.4), (20.5, 12 - t), 3), interpolation=sinc,
+           attributes={a: 1, b: rate*y})
 points twice(at=[(5, 5)], attributes={a: rate})
 u.forward = solve(u.dt2 - c*fade*u.laplace - gain*sin(u), u.forward)
 inject u.forward += src*src.size**2*c*gain

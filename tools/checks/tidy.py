@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -72,25 +73,51 @@ def _closure(file: Path) -> set[Path]:
 
 def _marker(file: Path) -> Path:
     key = hashlib.sha256(repr([os.path.relpath(file, ROOT), _flags()]).encode())
-    configuration = [folder / ".clang-tidy" for folder in file.parents]
-    for path in sorted(_closure(file)) + configuration + [_PRECOMPILED]:
-        if path.is_file():
-            key.update(hashlib.sha256(path.read_bytes()).digest())
+    for path in [*sorted(_closure(file)), ROOT / ".clang-tidy", _PRECOMPILED]:
+        key.update(hashlib.sha256(path.read_bytes()).digest())
     return _CACHE / key.hexdigest()
 
 
-def _findings(file: Path) -> str:
-    marker = _marker(file)
-    if marker.exists():
-        return ""
-    level = "-O0" if file.is_relative_to(ROOT / "tests") else "-O2"  # -O0 brings GoogleTest.
-    flags = ["-xc++", *_flags(), level, "-include-pch", str(_precompile(level))]
-    result = run_tool("clang-tidy", "--quiet", file, "--", *flags)
+def _tidy(unit: Path, files: Sequence[Path]) -> str:
+    """The findings in `unit`, which holds `files`. With none, marks those as clean."""
+    markers = [_marker(file) for file in files]
+    level = "-O0" if files[0].is_relative_to(ROOT / "tests") else "-O2"  # -O0 brings GoogleTest.
+    flags = ["-xc++", *_flags(), level, "-ferror-limit=0", "-include-pch", str(_precompile(level))]
+    result = run_tool("clang-tidy", "--quiet", "--config-file=.clang-tidy", unit, "--", *flags)
     if result.returncode != 0:
-        return result.stdout or f"{file}: clang-tidy ended with {result.returncode}\n"
-    if marker == _marker(file):  # Otherwise it was edited in the meantime.
-        marker.touch()
+        return result.stdout or f"{unit}: clang-tidy ended with {result.returncode}\n"
+    for file, marker in zip(files, markers, strict=True):
+        if marker == _marker(file):  # Otherwise it was edited in the meantime.
+            marker.touch()
     return ""
+
+
+def _findings(file: Path) -> str:
+    return "" if _marker(file).exists() else _tidy(file, [file])
+
+
+def _clear_together(files: list[Path]) -> None:
+    """Checks a folder's files as one text, since their headers take most of the time.
+
+    A file with a finding may only share a private name with another. It is left for a second
+    text, and if it fails there too, to be checked alone.
+    """
+    if len(files) < 2:
+        return
+    lines: list[str] = []
+    owners: list[Path] = []
+    for file in files:
+        included = {line for line in lines if line.startswith("#include")}
+        lines += ["" if line in included else line for line in file.read_text().splitlines()]
+        owners += [file] * (len(lines) - len(owners))
+    with tempfile.NamedTemporaryFile("w", suffix=".cc") as unit:
+        print(*lines, sep="\n", file=unit, flush=True)
+        findings = _tidy(Path(unit.name), files)
+        places = re.findall(rf"(?m)^{re.escape(unit.name)}:(\d+):\d+: error: ", findings)
+    blamed = {owners[int(line) - 1] for line in places}
+    if 0 < len(blamed) < len(files):
+        _clear_together([file for file in files if file not in blamed])
+        _clear_together([file for file in files if file in blamed])
 
 
 def _build_generated_headers() -> None:
@@ -115,6 +142,11 @@ def run_clang_tidy(files: Sequence[Path]) -> str:
     units += [file for file in files if file.suffix == ".h" and file not in covered]
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        folders: dict[Path, list[Path]] = {}
+        for unit in units:
+            if unit.suffix == ".cc" and not _marker(unit).exists():
+                folders.setdefault(unit.parent, []).append(unit)
+        list(pool.map(_clear_together, sorted(folders.values(), key=len, reverse=True)))
         findings = dict(zip(units, pool.map(_findings, units), strict=True))
         blocked = [unit for unit in units if "file not found" in findings[unit]]
         if blocked:
