@@ -170,7 +170,10 @@ cc_library(
 cc_library(
     name = "counts",
     hdrs = ["counts.h"],
-    visibility = ["//api:__subpackages__"],
+    visibility = [
+        "//api:__subpackages__",
+        "//driver:__pkg__",
+    ],
 )
 
 cc_library(
