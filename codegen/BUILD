@@ -145,8 +145,13 @@ cc_library(
     deps = [
         ":codegen",
         ":names",
+        ":print_expr",
         ":writer",
+        "//codegen/prelude:gradient_buffers_text",
         "//codegen/prelude:gradient_text",
+        "//ir:statement",
+        "//ir:target",
+        "//runtime/step:binomial_text",
         "@abseil-cpp//absl/strings",
     ],
 )

@@ -371,11 +371,13 @@ class Shell {
     inputs.push_back(request_.file);
     if (!request_.wrt.empty()) {
       const HeldSignals signals;
+      std::vector<absl::Status> warnings;
       LAMINA_ASSIGN_OR_RETURN(
           const auto paths,
           api::WriteGradientSource(program, job,
                                    GradientOptionsOf(request_, program), name,
-                                   request_.destination, inputs));
+                                   request_.destination, inputs, warnings));
+      Warn(warnings);
       return Wrote(paths);
     }
     LAMINA_ASSIGN_OR_RETURN(const auto compilation, api::Compile(program, job));

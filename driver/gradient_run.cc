@@ -114,7 +114,7 @@ absl::Status GradientRun::Open(const api::Outputs& outputs) {
 absl::StatusOr<std::vector<absl::Status>> GradientRun::Build() {
   LAMINA_ASSIGN_OR_RETURN(
       adjoint_, api::Derivatives().AdjointFor(program_, subject_.question));
-  return api::CheckAdjoint(adjoint_->programs, program_, subject_, job_);
+  return api::WarnOfZeroGradients(adjoint_->programs, program_, subject_, job_);
 }
 
 absl::Status GradientRun::Start() {

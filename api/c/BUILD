@@ -76,6 +76,8 @@ cc_library(
         "//api/flags",
         "//api/flags:file_flags",
         "//api/gradient:options",
+        "//api/outputs:economies",
+        "//api/outputs:selection",
         "//api/survey:options",
         "//io:array",
         "//io:plot",
@@ -87,6 +89,28 @@ cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/types:span",
+    ],
+)
+
+cc_library(
+    name = "destination",
+    srcs = ["destination.cc"],
+    hdrs = ["destination.h"],
+    deps = [
+        "//api:job",
+        "//api:names",
+        "//api/outputs:economies",
+        "//api/outputs:selection",
+        "//api/run:buffers",
+        "//api/run:half_fields",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//ir:target",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
     ],
 )
 
@@ -147,6 +171,7 @@ cc_library(
     deps = [
         ":arguments",
         ":derivative",
+        ":destination",
         ":header",
         ":operator",
         ":overlap",
@@ -161,6 +186,8 @@ cc_library(
         "//api/gradient:explain",
         "//api/gradient:options",
         "//api/gradient:subject",
+        "//api/outputs:economies",
+        "//api/outputs:selection",
         "//api/report:json",
         "//api/report:limits",
         "//api/report:summary",
@@ -224,6 +251,7 @@ cc_library(
     deps = [
         ":arguments",
         ":derivative",
+        ":destination",
         ":header",
         ":operator",
         ":overlap",
@@ -231,6 +259,8 @@ cc_library(
         "//api:explain",
         "//api:input",
         "//api:version",
+        "//api/outputs:economies",
+        "//api/outputs:selection",
         "//api/report:json",
         "//api/report:limits",
         "//api/report:summary",

@@ -24,6 +24,8 @@
 #include "api/geometry_files.h"
 #include "api/gradient/options.h"
 #include "api/options.h"
+#include "api/outputs/economies.h"
+#include "api/outputs/selection.h"
 #include "io/array.h"
 #include "io/plot.h"
 #include "ir/diagnostic.h"
@@ -85,13 +87,15 @@ bool IsWhole(double value) {
 }  // namespace
 
 absl::StatusOr<lamina_buffer> ToBuffer(const lamina_array& array,
-                                       std::string_view name) {
+                                       std::string_view name,
+                                       bool takes_float16) {
   const auto refuse = [&](std::string_view fault, std::string_view remedy) {
     return ir::UserError({}, absl::StrCat("the array for '", name, "' ", fault),
                          remedy);
   };
   if (array.element_bytes != sizeof(float) &&
-      array.element_bytes != sizeof(double)) {
+      array.element_bytes != sizeof(double) &&
+      !(takes_float16 && array.element_bytes == 2)) {
     return refuse("holds neither floats nor doubles",
                   "element_bytes is 4 or 8");
   }
@@ -167,11 +171,23 @@ absl::StatusOr<SurveyOptions> ToSurveyOptions(const char* const* list) {
   return options;
 }
 
-lamina_array LayoutOf(const Variable& variable, io::Indices shape) {
+absl::StatusOr<Economies> ToEconomies(const char* const* list) {
+  Economies economies;
+  LAMINA_RETURN_IF_ERROR(
+      Take(list, EconomyFlags(economies),
+           [](std::string_view key, std::string_view /*value*/) {
+             return NoSuchOption("an output", key);
+           }));
+  return economies;
+}
+
+lamina_array LayoutOf(const Variable& variable, const Selection& selection) {
+  const std::vector<int64_t>& shape = selection.box.shape;
   lamina_array array = {
-      .element_bytes = variable.kind == Variable::Kind::kCoordinates
+      .element_bytes = variable.kind == Variable::Kind::kCoordinates &&
+                               selection.type == variable.type
                            ? int{sizeof(double)}
-                           : ir::Bytes(variable.type),
+                           : ir::Bytes(selection.type),
       .rank = static_cast<int32_t>(shape.size())};
   std::ranges::copy(shape, array.shape);
   std::ranges::copy(io::DenseStrides(shape), array.stride);

@@ -99,9 +99,9 @@ absl::StatusOr<Execution*> Derivative::Start(
   }
   LAMINA_ASSIGN_OR_RETURN(
       auto adjoint, op_.derivatives->AdjointFor(program, subject.question));
-  LAMINA_ASSIGN_OR_RETURN(
-      const auto own, CheckAdjoint(adjoint->programs, program, subject, job));
-  std::ranges::copy(own, std::back_inserter(warnings));
+  std::ranges::copy(
+      WarnOfZeroGradients(adjoint->programs, program, subject, job),
+      std::back_inserter(warnings));
   LAMINA_ASSIGN_OR_RETURN(
       pullback_, Pullback::Start(std::move(adjoint), std::move(subject), job,
                                  options_, std::exchange(objective_, {})));

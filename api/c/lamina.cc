@@ -149,8 +149,10 @@ lamina_error* lamina_run_shape(lamina_run* run, const char* name,
 lamina_error* lamina_run_output(lamina_run* run, const char* name,
                                 const lamina_array* array) {
   return Guard(run, {name, array}, [&]() -> absl::Status {
-    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
-                            api::c::ToBuffer(*array, name));
+    LAMINA_ASSIGN_OR_RETURN(
+        const lamina_buffer buffer,
+        api::c::ToBuffer(*array, name,
+                         api::c::SplitRole(name).first != "gradient"));
     return run->run.AddOutput(name, buffer);
   });
 }
@@ -160,6 +162,13 @@ lamina_error* lamina_run_differentiate(lamina_run* run,
   return Guard(run, {}, [&]() -> absl::Status {
     LAMINA_ASSIGN_OR_RETURN(auto parsed, api::c::ToGradientOptions(options));
     return run->run.Differentiate(std::move(parsed));
+  });
+}
+
+lamina_error* lamina_run_trim(lamina_run* run, const char* const* options) {
+  return Guard(run, {}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(auto parsed, api::c::ToEconomies(options));
+    return run->run.Trim(std::move(parsed));
   });
 }
 

@@ -44,7 +44,8 @@ typedef struct lamina_error {
    data[i*stride[0] + j*stride[1] + ...], and a stride may be 0 or negative. */
 typedef struct lamina_array {
   void* data;
-  int32_t element_bytes; /* 4 for float, 8 for double. */
+  int32_t
+      element_bytes; /* 4 for float, 8 for double, 2 for an output's float16. */
   int32_t rank;
   int64_t shape[LAMINA_ARRAY_MAX_RANK];
   int64_t stride[LAMINA_ARRAY_MAX_RANK];
@@ -142,6 +143,12 @@ lamina_error* lamina_run_differentiate(lamina_run* run,
    rec[3] or observed:rec[3] is for that shot alone. With a derivative, give the
    arrays for gradients too before lamina_run_finish, which fills them. */
 lamina_error* lamina_run_survey(lamina_run* run, const char* const* options);
+
+/* Makes outputs smaller. `options` is as for lamina_compile, with the keys
+   out-steps, out-region and out-bits of `lamina run`, as in
+   "out-steps=us=200:800". The last sets only what lamina_run_shape describes.
+   An output that has a derivative cannot be trimmed. */
+lamina_error* lamina_run_trim(lamina_run* run, const char* const* options);
 
 /* The first call of any function below fixes the settings and the inputs. */
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -15,6 +16,7 @@
 #include "absl/types/span.h"
 #include "api/c/arguments.h"
 #include "api/c/derivative.h"
+#include "api/c/destination.h"
 #include "api/c/lamina.h"
 #include "api/c/operator.h"
 #include "api/c/overlap.h"
@@ -27,6 +29,8 @@
 #include "api/input.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/outputs/economies.h"
+#include "api/outputs/selection.h"
 #include "api/report/json.h"
 #include "api/report/limits.h"
 #include "api/report/summary.h"
@@ -113,6 +117,13 @@ absl::Status Run::Differentiate(GradientOptions options) {
   return absl::OkStatus();
 }
 
+absl::Status Run::Trim(Economies economies) {
+  LAMINA_RETURN_IF_ERROR(CheckUnbound());
+  LAMINA_RETURN_IF_ERROR(CheckForArrays(economies, placed()));
+  economies_ = std::move(economies);
+  return absl::OkStatus();
+}
+
 absl::Status Run::MakeSurvey(SurveyOptions options) {
   if (shots_ || job_ || !inputs_.empty() || !fills_.empty()) {
     return ir::UserError({}, "the run has inputs already",
@@ -120,7 +131,7 @@ absl::Status Run::MakeSurvey(SurveyOptions options) {
   }
   SurveyPlan plan = {settings_, std::move(options)};
   if (derivative_) plan.gradient = derivative_->options();
-  shots_.emplace(*op_, std::move(plan));
+  shots_.emplace(*op_, std::move(plan), economies_);
   return absl::OkStatus();
 }
 
@@ -187,12 +198,28 @@ absl::StatusOr<Run::Output> Run::Describe(std::string_view name) {
   Output output = {.name = std::string(name), .is_change = role == "change"};
   if (role == "gradient") {
     LAMINA_ASSIGN_OR_RETURN(output.variable, FindInput(rest, placed()));
-    output.filled = GradientShape(output.variable, placed(), *job_);
+    output.filled = {
+        io::Box::Whole(GradientShape(output.variable, placed(), *job_)),
+        output.variable.type};
     return output;
   }
   LAMINA_ASSIGN_OR_RETURN(
       output.variable, FindVariable(output.is_change ? rest : name, placed()));
-  output.filled = OutputShape(output.variable, placed(), *job_);
+  const std::vector<int64_t> whole =
+      OutputShape(output.variable, placed(), *job_);
+  LAMINA_ASSIGN_OR_RETURN(
+      output.filled,
+      SelectForArray(economies_, output.variable, whole, placed(), *job_));
+  const auto names_it = [&](const std::string& other) {
+    return FindVariable(other, placed()).value() == output.variable;
+  };
+  if (derivative_ && output.filled.box.shape != whole &&
+      std::ranges::any_of(derivative_->options().of, names_it)) {
+    return ir::UserError(
+        {},
+        absl::StrCat("'", name, "' has a derivative, so it cannot be trimmed"),
+        "take all of it, and give a seed of zero where it does not count");
+  }
   for (const Output& earlier : outputs_) {
     if (earlier.variable == output.variable && summary_)
       output.filled = earlier.filled;
@@ -214,14 +241,16 @@ absl::Status Run::AddOutput(std::string_view name,
   LAMINA_ASSIGN_OR_RETURN(Output output, Describe(name));
   output.buffer = buffer;
   const Variable& variable = output.variable;
-  std::vector<int64_t>& shape = output.filled;
+  std::vector<int64_t>& shape = output.filled.box.shape;
   if (!is_gradient && job_->later_rows > 0 &&
       Extents(buffer) != io::Indices(shape)) {
     // The array may also end with the steps that are run.
     Job shorter = *job_;
     shorter.bindings.steps = shorter.end_step();
-    if (Extents(buffer) ==
-        io::Indices(OutputShape(variable, placed(), shorter)))
+    const absl::StatusOr<Selection> fewer = SelectForArray(
+        economies_, variable, OutputShape(variable, placed(), shorter),
+        placed(), shorter);
+    if (fewer.ok() && Extents(buffer) == io::Indices(fewer->box.shape))
       shape[0] = buffer.extent[0];
   }
   if (Extents(buffer) != io::Indices(shape)) {
@@ -259,6 +288,7 @@ void Run::CopyEndangeredFrames() {
       return output.variable.kind == Kind::kFrames &&
              Overlap(*frames, output.buffer) &&
              !(output.variable == bound.variable && !derivative_ &&
+               output.filled.box.first[0] == 0 &&
                HaveSameFrames(*frames, output.buffer));
     };
     if (std::ranges::any_of(outputs_, destroys))
@@ -295,57 +325,59 @@ absl::Status Run::Pull(const Execution::Observer& observer) {
 absl::Status Run::RunToEnd(Execution& execution,
                            const Execution::Observer& observer) {
   // With the variables that this execution holds them in.
-  std::vector<Output> held;
-  for (Output output : outputs_) {
+  using Held = std::pair<Variable, Destination>;
+  std::vector<Held> held;
+  for (const Output& output : outputs_) {
     std::optional<Variable> source = output.variable;
     if (output.is_change) {
       LAMINA_ASSIGN_OR_RETURN(source, derivative_->ChangeOf(output.variable));
     }
-    if (!source) FillWithZeros(output.buffer);
-    if (source) held.emplace_back(std::move(output)).variable = *source;
+    Destination destination(output.name, output.buffer, output.filled.box);
+    if (source) {
+      held.emplace_back(*source, std::move(destination));
+      continue;
+    }
+    double zero = 0;
+    lamina_buffer zeros =
+        DenseBuffer(&zero, sizeof zero, Extents(output.buffer));
+    std::ranges::fill(zeros.stride, 0);
+    std::ranges::copy(output.filled.box.first, zeros.offset);
+    LAMINA_RETURN_IF_ERROR(destination.Put(zeros));
   }
-  const auto check = [](const lamina_buffer& part, const Output& output) {
-    return CheckFitsFloat32(part, output.name, "the array to fill",
-                            "give an array of float64");
-  };
-  const auto is_narrower = [](const Output& output) {
-    return output.buffer.element_bytes < ir::Bytes(output.variable.type);
-  };
-  const auto put = [](const lamina_buffer& whole, const Output& output) {
-    const lamina_buffer part = Within(whole, BoxOf(output.buffer));
-    CopyValues(part, Part(output.buffer, BoxOf(part)));
-    return absl::OkStatus();
-  };
   const auto put_frame = [&](const Variable& variable, int64_t frame,
                              const lamina_buffer& values) {
-    for (const Output& output : held) {
-      if (output.variable != variable) continue;
-      if (is_narrower(output)) LAMINA_RETURN_IF_ERROR(check(values, output));
-      LAMINA_RETURN_IF_ERROR(put(AsFrame(values, frame), output));
+    for (auto& [source, destination] : held) {
+      if (source != variable) continue;
+      LAMINA_RETURN_IF_ERROR(destination.Check(AsFrame(values, frame)));
+      LAMINA_RETURN_IF_ERROR(destination.Put(AsFrame(values, frame)));
     }
     return absl::OkStatus();
   };
   const auto is_wanted = [&](const Variable& variable) {
-    return std::ranges::count(held, variable, &Output::variable) > 0;
+    return std::ranges::count(held, variable, &Held::first) > 0;
   };
   LAMINA_ASSIGN_OR_RETURN(Summary summary,
                           execution.Finish(observer, put_frame, is_wanted));
   std::ranges::copy(execution.warnings(), std::back_inserter(*warnings_));
-  for (const Output& output : held) {
-    if (output.variable.kind == Kind::kFrames || !is_narrower(output)) continue;
-    LAMINA_RETURN_IF_ERROR(execution.Visit(
-        output.variable,
-        [&](const lamina_buffer& values) { return check(values, output); }));
+  // No array changes unless all can hold their values.
+  for (Held& one : held) {
+    if (one.first.kind != Kind::kFrames &&
+        one.second.array().element_bytes < ir::Bytes(one.first.type))
+      LAMINA_RETURN_IF_ERROR(execution.Visit(
+          one.first, std::bind_front(&Destination::Check, &one.second)));
+    if (const auto warning = one.second.warning())
+      warnings_->push_back(*warning);
   }
   for (Output& output : outputs_) {
+    io::Box& box = output.filled.box;
     if (summary.stopped && !placed().backward)
-      output.filled = execution.Shape(output.variable);
+      box.shape[0] = std::clamp<int64_t>(
+          execution.Shape(output.variable)[0] - box.first[0], 0, box.shape[0]);
   }
-  for (const Output& output : held) {
-    if (output.variable.kind == Kind::kFrames) continue;
-    LAMINA_RETURN_IF_ERROR(execution.Visit(
-        output.variable,
-        [&](const lamina_buffer& values) { return put(values, output); }));
+  for (const Held& one : held) {
+    if (one.first.kind != Kind::kFrames)
+      LAMINA_RETURN_IF_ERROR(execution.Visit(
+          one.first, std::bind_front(&Destination::Put, &one.second)));
   }
   summary_ = std::move(summary);
   return absl::OkStatus();

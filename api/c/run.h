@@ -23,6 +23,8 @@
 #include "api/job.h"
 #include "api/names.h"
 #include "api/options.h"
+#include "api/outputs/economies.h"
+#include "api/outputs/selection.h"
 #include "api/report/summary.h"
 #include "api/survey/options.h"
 #include "ir/program.h"
@@ -43,6 +45,7 @@ class Run {
   // `name` may have a role, which that of `input` lacks.
   absl::Status AddInput(std::string_view name, absl::StatusOr<Input> input);
   absl::Status Differentiate(GradientOptions options);
+  absl::Status Trim(Economies economies);
   absl::Status MakeSurvey(SurveyOptions options);
   absl::StatusOr<Shots*> Survey();
 
@@ -61,7 +64,7 @@ class Run {
     std::string name;
     Variable variable;
     lamina_buffer buffer;
-    std::vector<int64_t> filled;  // The shape of the part that gets values.
+    Selection filled;  // The part that gets values.
     bool is_change = false;
   };
   // One value for a whole variable, which waits to learn its shape.
@@ -89,6 +92,7 @@ class Run {
   std::shared_ptr<const Operator> compiled_;
   std::shared_ptr<const Operator> op_;  // That, with the run's periods.
   Settings settings_ = {.keep_later_rows = true};
+  Economies economies_;
   std::vector<Input> inputs_;
   std::vector<Fill> fills_;
   std::vector<Output> outputs_;

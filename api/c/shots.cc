@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,12 +19,14 @@
 #include "absl/strings/str_join.h"
 #include "api/c/arguments.h"
 #include "api/c/derivative.h"
+#include "api/c/destination.h"
 #include "api/c/lamina.h"
 #include "api/c/operator.h"
 #include "api/c/overlap.h"
 #include "api/execution.h"
 #include "api/explain.h"
 #include "api/input.h"
+#include "api/outputs/economies.h"
 #include "api/report/json.h"
 #include "api/report/limits.h"
 #include "api/report/summary.h"
@@ -145,25 +148,42 @@ absl::StatusOr<Shots::Output> Shots::Describe(std::string_view name) {
   LAMINA_ASSIGN_OR_RETURN(output.product,
                           survey_->Describe(PlainName(name), !role.empty()));
   LAMINA_ASSIGN_OR_RETURN(output.shot, ShotOf(name));
-  if (!output.shot || output.product.summed) {
-    LAMINA_ASSIGN_OR_RETURN(
-        output.shape, survey_->WholeShapeOf(
-                          output.product,
-                          absl::StrCat("ask for each shot's, as in ", name, "[",
-                                       survey_->selected().front(), "]")));
+  const Product& product = output.product;
+  if (!output.shot || product.summed) {
+    LAMINA_RETURN_IF_ERROR(
+        survey_
+            ->WholeShapeOf(
+                product, absl::StrCat("ask for each shot's, as in ", name, "[",
+                                      survey_->selected().front(), "]"))
+            .status());
   }
-  if (!output.shot) return output;
-  if (output.product.summed)
+  if (output.shot && product.summed)
     return ir::UserError({}, absl::StrCat("'", name, "' is a sum over shots"),
                          "leave out the shot's number");
-  if (survey_->PlaceOf(*output.shot) < 0) return NotSelected(*output.shot);
-  output.shape = survey_->ShapeOf(output.product, *output.shot);
+  if (output.shot && survey_->PlaceOf(*output.shot) < 0)
+    return NotSelected(*output.shot);
+  const std::vector<int64_t>& shape =
+      survey_->ShapeOf(product, output.shot.value_or(survey_->first().number));
+  output.selection = {io::Box::Whole(shape), product.variable.type};
+  if (!product.is_gradient && !ToFlags(economies_).empty()) {
+    LAMINA_ASSIGN_OR_RETURN(
+        const Shot shot,
+        survey_->Bind(output.shot.value_or(survey_->first().number)));
+    LAMINA_ASSIGN_OR_RETURN(output.selection,
+                            SelectForArray(economies_, product.variable, shape,
+                                           op_.program.placed(), shot.whole));
+  }
+  if (!output.shot && !product.summed) {
+    io::Box& box = output.selection.box;
+    box.first.insert(box.first.begin(), 0);
+    box.shape.insert(box.shape.begin(), std::ssize(survey_->selected()));
+  }
   return output;
 }
 
 absl::StatusOr<lamina_array> Shots::Shape(std::string_view name) {
   LAMINA_ASSIGN_OR_RETURN(const Output output, Describe(name));
-  return LayoutOf(output.product.variable, output.shape);
+  return LayoutOf(output.product.variable, output.selection);
 }
 
 absl::Status Shots::AddOutput(std::string_view name,
@@ -175,13 +195,14 @@ absl::Status Shots::AddOutput(std::string_view name,
         remedy);
   };
   if (tally_) return refuse("comes too late", "give it before any shot is run");
-  if (Extents(buffer) != io::Indices(output.shape))
-    return refuse("has shape " + io::ShapeText(Extents(buffer)),
-                  "this run needs " + io::ShapeText(output.shape));
+  if (Extents(buffer) != io::Indices(output.selection.box.shape))
+    return refuse(
+        "has shape " + io::ShapeText(Extents(buffer)),
+        "this run needs " + io::ShapeText(output.selection.box.shape));
   // Arrays of single shots are not compared, since there may be very many.
   bool overlaps = OverlapsItself(buffer);
   for (auto it = buffers_.begin(); !output.shot && it != buffers_.end(); ++it)
-    overlaps |= Overlap(buffer, it->second);
+    overlaps |= Overlap(buffer, it->second.array());
   for (size_t i = 0; !output.shot && i < plan_.inputs.size(); ++i) {
     const lamina_buffer* values = plan_.inputs[i].input.memory();
     overlaps |= values != nullptr && Overlap(buffer, *values);
@@ -191,20 +212,19 @@ absl::Status Shots::AddOutput(std::string_view name,
                   "a survey writes as it reads, so give it memory of its own");
   buffers_.emplace(std::pair(survey_->AddProduct(output.product),
                              output.shot.value_or(Tally::kSum)),
-                   buffer);
+                   Destination(PlainName(name), buffer, output.selection.box));
   return absl::OkStatus();
 }
 
 absl::Status Shots::Deliver(int64_t shot, int product,
-                            const lamina_buffer& part) const {
+                            const lamina_buffer& part) {
   const auto put = [&](int64_t key, const lamina_buffer& values) {
     const auto [first, last] = buffers_.equal_range({product, key});
     for (auto it = first; it != last; ++it) {
-      if (it->second.element_bytes < values.element_bytes)
-        LAMINA_RETURN_IF_ERROR(
-            CheckFitsFloat32(values, survey_->products()[product].name,
-                             "the array to fill", "give an array of float64"));
-      CopyValues(values, Part(it->second, BoxOf(values)));
+      std::unique_lock lock(checking_);
+      LAMINA_RETURN_IF_ERROR(it->second.Check(values));
+      lock.unlock();
+      LAMINA_RETURN_IF_ERROR(it->second.Put(values));
     }
     return absl::OkStatus();
   };
@@ -278,6 +298,10 @@ absl::Status Shots::Finish(const Execution::Observer& observer) {
   std::ranges::copy(warnings, std::back_inserter(warnings_));
   LAMINA_ASSIGN_OR_RETURN(summary_,
                           RunShots(runner, tally_.get(), observer, warnings_));
+  for (const auto& [key, destination] : buffers_) {
+    if (const auto warning = destination.warning())
+      warnings_.push_back(*warning);
+  }
   return absl::OkStatus();
 }
 

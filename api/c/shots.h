@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,10 +14,13 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "api/c/destination.h"
 #include "api/c/lamina.h"
 #include "api/c/operator.h"
 #include "api/execution.h"
 #include "api/input.h"
+#include "api/outputs/economies.h"
+#include "api/outputs/selection.h"
 #include "api/report/summary.h"
 #include "api/survey/shot_inputs.h"
 #include "api/survey/survey.h"
@@ -32,8 +36,8 @@ std::string PlainName(std::string_view name);
 class Shots {
  public:
   // `op` must outlive it.
-  Shots(const Operator& op, SurveyPlan plan)
-      : op_(op), plan_(std::move(plan)) {}
+  Shots(const Operator& op, SurveyPlan plan, const Economies& economies)
+      : op_(op), plan_(std::move(plan)), economies_(economies) {}
 
   // The caller may change it until the survey is open.
   SurveyPlan& plan() { return plan_; }
@@ -56,14 +60,13 @@ class Shots {
   struct Output {
     Product product;
     std::optional<int64_t> shot;
-    std::vector<int64_t> shape;
+    Selection selection;
   };
 
   absl::Status Open();
   absl::Status Start();
   absl::StatusOr<Output> Describe(std::string_view name);
-  absl::Status Deliver(int64_t shot, int product,
-                       const lamina_buffer& part) const;
+  absl::Status Deliver(int64_t shot, int product, const lamina_buffer& part);
   absl::StatusOr<std::string> Explain(bool json);
 
   const Operator& fitted() const { return fitted_ ? *fitted_ : op_; }
@@ -71,9 +74,11 @@ class Shots {
   const Operator& op_;
   std::shared_ptr<const Operator> fitted_;  // If the shots need other periods.
   SurveyPlan plan_;
+  const Economies& economies_;
   std::optional<Survey> survey_;
   // By product and shot. Those for all the shots have Tally::kSum.
-  std::multimap<std::pair<int, int64_t>, lamina_buffer> buffers_;
+  std::multimap<std::pair<int, int64_t>, Destination> buffers_;
+  std::mutex checking_;  // Threads deliver shots at once.
   std::unique_ptr<Tally> tally_;
   bool ended_ = false;
   std::vector<absl::Status> warnings_;

@@ -59,3 +59,18 @@ cc_library(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+cc_library(
+    name = "trace_positions",
+    srcs = ["trace_positions.cc"],
+    hdrs = ["trace_positions.h"],
+    deps = [
+        "//api:input",
+        "//api/run:buffers",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:target",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/types:span",
+    ],
+)

@@ -40,6 +40,7 @@ cc_library(
     name = "binomial",
     srcs = ["binomial.cc"],
     hdrs = ["binomial.h"],
+    deps = ["//runtime/step:binomial"],
 )
 
 cc_library(
@@ -153,6 +154,7 @@ cc_library(
         "//api:input",
         "//api:job",
         "//api:names",
+        "//api/files:trace_positions",
         "//api/run:buffers",
         "//api/run:half_fields",
         "//io:array",
@@ -191,8 +193,10 @@ cc_library(
     deps = [
         ":tape",
         ":tape_plan",
+        "//api/run:buffers",
         "//ir:diagnostic",
         "//passes/adjoint:adjoint_programs",
+        "//runtime:abi",
         "//runtime:simulation",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -237,6 +241,7 @@ cc_library(
     hdrs = ["pushforward.h"],
     deps = [
         ":adjoint",
+        ":seeds",
         ":subject",
         "//api:execution",
         "//api:input",
@@ -345,7 +350,6 @@ cc_library(
     srcs = ["tape_plan.cc"],
     hdrs = ["tape_plan.h"],
     deps = [
-        ":binomial",
         ":options",
         ":pack",
         "//api/report:summary",
@@ -353,6 +357,7 @@ cc_library(
         "//runtime:device",
         "//runtime/host:machine",
         "//runtime/host:system",
+        "//runtime/step:binomial",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
@@ -377,6 +382,7 @@ cc_library(
         "//ir:program",
         "//passes:pipeline",
         "//passes/adjoint:adjoint_programs",
+        "//passes/adjoint:declarations",
         "//passes/adjoint:question",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

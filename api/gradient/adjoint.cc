@@ -59,12 +59,12 @@ bool Affects(const Variable& input, const std::set<std::string>& active,
 
 absl::StatusOr<passes::AdjointPrograms> Derive(
     const Program& program, const passes::Question& question) {
-  LAMINA_ASSIGN_OR_RETURN(passes::AdjointPrograms programs,
-                          passes::MakeAdjoint(program.placed(), question));
+  passes::AdjointPrograms programs =
+      passes::MakeAdjoint(program.placed(), question);
   // It runs once, and a slope such as that of 1/m can be beyond float32's
   // range.
   programs.finish.type = ir::ScalarType::kFloat64;
-  if (programs.tape.empty() || program.options().backend != Backend::kCpu)
+  if (programs.tape.empty() || program.options().backend == Backend::kReference)
     return programs;
   ir::Halo halo;
   for (const ir::Program* one : {&programs.forward, &programs.reverse}) {
@@ -77,33 +77,10 @@ absl::StatusOr<passes::AdjointPrograms> Derive(
   return programs;
 }
 
-absl::StatusOr<std::vector<absl::Status>> CheckAdjoint(
+std::vector<absl::Status> WarnOfZeroGradients(
     const passes::AdjointPrograms& programs, const Program& program,
     const Subject& subject, const Job& job) {
   const ir::Program& placed = program.placed();
-  for (int axis = 0; axis < placed.grid.axes; ++axis) {
-    if (ir::PaddedSize(axis, placed, job.bindings) >=
-        programs.least_shape[axis])
-      continue;
-    return ir::UserError(
-        placed.grid.where,
-        absl::StrCat("the grid is too small along ", ir::kAxisNames[axis],
-                     " for a gradient through the rules at its ends"),
-        absl::StrCat("it needs at least ", programs.least_shape[axis],
-                     " points there"));
-  }
-  for (const ir::PointSet& points : placed.points) {
-    if (program.options().world == nullptr ||
-        !programs.active.contains(points.name) ||
-        !ir::IsInjected(points.name, placed) ||
-        !ir::IsSampled(points.name, placed))
-      continue;
-    return ir::UserError(
-        points.where,
-        absl::StrCat("several ranks cannot differentiate through '",
-                     points.name, "', which is both sampled and injected"),
-        "start it without mpiexec");
-  }
   std::vector<absl::Status> warnings;
   for (const Variable& input : subject.inputs) {
     if (Affects(input, programs.active, job, placed)) continue;
@@ -188,6 +165,7 @@ Derivatives::Entry Derivatives::Find(const passes::Question& question,
         earlier.inputs == question.inputs &&
         earlier.outputs == question.outputs &&
         earlier.given == question.given && earlier.every == question.every &&
+        (tangent || entry.adjoint->programs.shapes.Contains(question.shape)) &&
         std::ranges::all_of(entry.answers, holds))
       return entry;
   }

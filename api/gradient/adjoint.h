@@ -28,8 +28,8 @@ namespace lamina::api {
 absl::StatusOr<passes::AdjointPrograms> Derive(
     const Program& program, const passes::Question& question);
 
-// Refuses a job that the programs cannot serve, and gives the warnings.
-absl::StatusOr<std::vector<absl::Status>> CheckAdjoint(
+// One for each input that no output depends on.
+std::vector<absl::Status> WarnOfZeroGradients(
     const passes::AdjointPrograms& programs, const Program& program,
     const Subject& subject, const Job& job);
 

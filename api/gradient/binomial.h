@@ -1,6 +1,4 @@
-// Binomial checkpointing (Griewank and Walther, 2000). A run is cut into
-// leaves, each as long as the tape can be, and these are reversed from the
-// last.
+// The schedule of runtime/step/binomial.h, for one sweep.
 #ifndef LAMINA_API_GRADIENT_BINOMIAL_H_
 #define LAMINA_API_GRADIENT_BINOMIAL_H_
 
@@ -8,10 +6,6 @@
 #include <vector>
 
 namespace lamina::api {
-
-// How many leaves are run with no tape, in all, to reverse that many. The count
-// of checkpoints includes the one at the start.
-double UntapedLeaves(int64_t leaves, int64_t checkpoints);
 
 // The leaves at which to save, on the way from a checkpoint at `from` to the
 // leaf that is reversed next.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
 #include <optional>
 #include <ranges>
@@ -60,7 +61,8 @@ io::Array SumOfRows(const io::Array& rows) {
 
 // What a parameter gets from the gradient of points, an attribute or a series.
 double ThroughDefault(const Variable& variable, const std::string& parameter,
-                      const io::Array& rows, const ir::Program& program,
+                      const io::Array& rows, int64_t first,
+                      const ir::Program& program,
                       const ir::Bindings& bindings) {
   const int index = variable.index;
   const ir::Expr slope = SlopeOf(
@@ -70,9 +72,9 @@ double ThroughDefault(const Variable& variable, const std::string& parameter,
       parameter);
   ir::Evaluator evaluator({slope}, program, bindings);
   std::vector<double> slopes(rows.shape.size() == 2 ? rows.shape[1] : 1);
-  const double* gradient = rows.values.data();
+  const double* gradient = rows.values.data() + first * std::ssize(slopes);
   double total = 0;
-  for (int64_t step = 0; step < rows.shape[0] && !slope.Is(0); ++step) {
+  for (int64_t step = first; step < rows.shape[0] && !slope.Is(0); ++step) {
     if (variable.kind == Kind::kSeries) {
       evaluator.At(static_cast<double>(step) * bindings.dt, nullptr,
                    slopes.data());
@@ -205,7 +207,8 @@ absl::Status Collector::TakeFrame(const std::string& name, int64_t frame,
     ReleaseHeldSamples(program.fields[input.index], program, forward_.job(),
                        part);
     if (const auto sum = programs_.frame_sums.find(source);
-        sum != programs_.frame_sums.end()) {
+        sum != programs_.frame_sums.end() &&
+        frame >= FirstDefaultRow(input, program, forward_.job()).value_or(0)) {
       io::Array& total =
           frame_sums_.try_emplace(sum->second, Zeros(values.shape))
               .first->second;
@@ -261,11 +264,11 @@ absl::Status Collector::TakeRows(Storage& reverse) {
                                            return absl::OkStatus();
                                          }));
     if (points.kind == Kind::kAttribute) rows = SumOfRows(rows);
+    const std::optional<int64_t> first = FirstDefaultRow(points, program, job);
     for (const ir::Parameter& parameter : program.parameters) {
-      if (job.InputFor(points) == nullptr &&
-          programs_.active.contains(parameter.name))
-        parameters_[parameter.name] +=
-            ThroughDefault(points, parameter.name, rows, program, job.bindings);
+      if (first && programs_.active.contains(parameter.name))
+        parameters_[parameter.name] += ThroughDefault(
+            points, parameter.name, rows, *first, program, job.bindings);
     }
     if (wanted) LAMINA_RETURN_IF_ERROR(EmitRows(points, std::move(rows)));
   }

@@ -63,8 +63,7 @@ absl::StatusOr<Explanation> ExplainGradient(
                           FindSubject(program, job, options));
   LAMINA_ASSIGN_OR_RETURN(const passes::AdjointPrograms programs,
                           Derive(program, subject.question));
-  LAMINA_ASSIGN_OR_RETURN(warnings,
-                          CheckAdjoint(programs, program, subject, job));
+  warnings = WarnOfZeroGradients(programs, program, subject, job);
   LAMINA_ASSIGN_OR_RETURN(const auto forward,
                           Compile(program.With(programs.forward)));
   LAMINA_ASSIGN_OR_RETURN(const auto reverse,

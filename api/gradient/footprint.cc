@@ -173,6 +173,12 @@ Footprint FootprintOf(const passes::AdjointPrograms& programs,
   const std::vector<double> passes = MostPasses(program, job);
   for (const int repeat : programs.repeats)
     footprint.passes += kBytesOfAPass * passes[repeat];
+  for (const passes::Relay& relay : programs.taped_rows) {
+    const Variable points = FindVariable(relay.from, program).value();
+    footprint.passes +=
+        sizeof(double) * passes[relay.repeat] *
+        static_cast<double>(ShapeOf(points, program, job.bindings).back());
+  }
   for (const auto& [name, period, repeat] : programs.tape) {
     const ir::Array* array = ir::Find(program.arrays, name);
     const int element = compiled[0] == nullptr

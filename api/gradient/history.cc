@@ -168,6 +168,8 @@ absl::Status History::Save(int64_t leaf) {
 }
 
 absl::StatusOr<int64_t> History::BeforeSteps(int64_t done, int64_t count) {
+  passes_.set_step(Numbers(done, done + 1).begin);
+  if (passes_.needs_steps()) count = 1;
   if (!target_) return adjoint_.programs.repeats.empty() ? count : 1;
   if (!to_save_.empty() && StartOf(to_save_.back()) == done) {
     LAMINA_RETURN_IF_ERROR(Save(to_save_.back()));
@@ -243,6 +245,8 @@ absl::StatusOr<int64_t> History::Recall(int64_t done, int64_t count,
       plan_.leaves() - 1 - (plan_.steps - done) / plan_.leaf_steps;
   if (taped_ != leaf) LAMINA_RETURN_IF_ERROR(Recompute(leaf, poll));
   if (std::exchange(playing_, leaf) != leaf) passes_.Rewind();
+  passes_.set_step(Numbers(done - 1, done).begin);
+  if (passes_.needs_steps()) count = 1;
   count = std::min({count, done - StartOf(leaf),
                     tape_->MostSteps(Numbers(done - 1, done).begin,
                                      adjoint_.programs.reverse.backward)});

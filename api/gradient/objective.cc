@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "api/files/trace_positions.h"
 #include "api/gradient/subject.h"
 #include "api/input.h"
 #include "api/job.h"
@@ -57,24 +58,13 @@ absl::Status WrongShape(const Input& values,
 // than the run's, but if they are the same ones, the order must be too.
 absl::Status CheckTraceOrder(const Input& gather, const Variable& points,
                              int axes, const Job& job) {
-  constexpr double kTolerance = 0.51;  // Headers hold whole numbers.
   if (gather.segy() == nullptr) return absl::OkStatus();
-  const absl::StatusOr<Input> table = gather.AsPositions(axes);
-  if (!table.ok()) return absl::OkStatus();
-  std::vector<double> stated(io::ElementCount(table->shape()));
-  LAMINA_RETURN_IF_ERROR(
-      table->CopyTo(DenseBuffer(stated.data(), sizeof(double), table->shape()),
-                    ir::ScalarType::kFloat64));
+  absl::StatusOr<std::vector<double>> stated = StatedPositions(gather, axes);
   std::vector<double> own = job.bindings.coordinates[points.index];
-  const auto agree = [&] {
-    return std::ranges::equal(stated, own, [](double a, double b) {
-      return std::abs(a - b) <= kTolerance;
-    });
-  };
-  if (agree()) return absl::OkStatus();
-  std::ranges::sort(stated);
+  if (!stated.ok() || AgreeAsHeaders(*stated, own)) return absl::OkStatus();
+  std::ranges::sort(*stated);
   std::ranges::sort(own);
-  if (!agree()) return absl::OkStatus();
+  if (!AgreeAsHeaders(*stated, own)) return absl::OkStatus();
   return ir::UserError(
       {},
       absl::StrCat(gather.Label(), " has its traces at the points of '",

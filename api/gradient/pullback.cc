@@ -171,6 +171,8 @@ absl::Status Pullback::Fill(const Variable& variable, Storage& storage,
     return variable.has_rows() ? FillRows(variable, storage, found->second)
                                : Write(found->second, variable, storage);
   if (variable.kind == Kind::kPointValues) {
+    if (programs().rows.at(variable.name).holds == Holds::kRelayed)
+      return absl::OkStatus();
     LAMINA_ASSIGN_OR_RETURN(
         const Variable output,
         FindVariable(programs().rows.at(variable.name).source, program));

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -11,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "api/execution.h"
 #include "api/gradient/adjoint.h"
+#include "api/gradient/seeds.h"
 #include "api/gradient/subject.h"
 #include "api/input.h"
 #include "api/job.h"
@@ -110,6 +114,48 @@ absl::Status AddChange(const BoundInput& change, Variable target,
   return absl::OkStatus();
 }
 
+// The frames of `change`, each plus what `common` holds by then.
+Input PlusCommonFrame(const BoundInput& change, const std::string& name,
+                      std::shared_ptr<const io::Array> common,
+                      const ir::Program& program, const Job& job) {
+  ir::Field field = program.fields[change.variable.index];
+  field.storage.reset();
+  const auto read = [=, common = std::move(common)](
+                        const io::Box& box, const lamina_buffer& frame) {
+    const lamina_buffer part = FramePart(box, frame);
+    LAMINA_RETURN_IF_ERROR(
+        LoadField(change.input, box.first[0], field, program, job, part));
+    AddValues(common->values.data(), part);
+    return absl::OkStatus();
+  };
+  return Input::FromReader(
+      name, ShapeOf(change.variable, program, job.bindings, /*padded=*/true),
+      read);
+}
+
+// The job's own input replaces the default there, and so its change too.
+absl::Status ClearGiven(const BoundInput& given, const Variable& change,
+                        Storage& storage) {
+  const bool has_rows = change.kind == Kind::kPointValues;
+  if (!has_rows && change.level == 0) return absl::OkStatus();
+  LAMINA_ASSIGN_OR_RETURN(io::Array values, storage.CopyOf(change));
+  return storage.Write(change, [&](lamina_buffer part) {
+    CopyValues(DenseBuffer(values), part);
+    if (has_rows)
+      part.extent[0] = std::min(part.extent[0], given.input.shape().front());
+    FillWithZeros(part);
+    return absl::OkStatus();
+  });
+}
+
+Input Zeros(const std::string& name, const std::vector<int64_t>& shape) {
+  return Input::FromReader(
+      name, shape, [](const io::Box& /*box*/, const lamina_buffer& part) {
+        FillWithZeros(part);
+        return absl::OkStatus();
+      });
+}
+
 }  // namespace
 
 std::optional<Variable> ChangeOf(const Variable& variable,
@@ -130,6 +176,8 @@ absl::StatusOr<Execution> StartTangent(const Tangent& tangent,
                                        const std::vector<Input>& given) {
   Job both = job;
   std::vector<BoundInput> changes;
+  // What the default adds to each frame, where those have changes too.
+  std::map<std::string, std::shared_ptr<io::Array>> common_frames;
   for (const Input& values : given) {
     LAMINA_ASSIGN_OR_RETURN(const Variable input,
                             FindInput(values.name(), program));
@@ -147,16 +195,23 @@ absl::StatusOr<Execution> StartTangent(const Tangent& tangent,
     const std::optional<Variable> change = ChangeOf(input, tangent);
     if (input.kind != Kind::kFrames) {
       changes.push_back({input, arranged});
-    } else if (change &&
+    } else if (change && job.InputFor(input) == nullptr &&
                !tangent.derived.program.fields[change->index].initial.Is(0)) {
-      return ir::UserError(
-          {},
-          absl::StrCat("cannot change both the frames of '", input.name,
-                       "' and what their default reads"),
-          "ask for the two changes one at a time, and add the results");
+      common_frames[change->name] = std::make_shared<io::Array>();
+      both.inputs.push_back(
+          {*change,
+           PlusCommonFrame({input, arranged}, change->name,
+                           common_frames[change->name], program, job)});
     } else if (change) {
       both.inputs.push_back({*change, arranged});
     }
+  }
+  for (const auto& [variable, values] : job.inputs) {
+    const std::optional<Variable> change = ChangeOf(variable, tangent);
+    if (variable.kind == Kind::kFrames && change &&
+        FirstDefaultRow(variable, program, job) &&
+        both.InputFor(*change) == nullptr)
+      both.inputs.push_back({*change, Zeros(change->name, values.shape())});
   }
   LAMINA_RETURN_IF_ERROR(BindParameters(tangent, program, changes, both));
   for (const Variable& points : DeclaredVariables(program)) {
@@ -171,17 +226,17 @@ absl::StatusOr<Execution> StartTangent(const Tangent& tangent,
   return Execution::Start(
       tangent.executable, both,
       [&](const Variable& variable, Storage& storage) -> absl::Status {
+        if (common_frames.contains(variable.name)) {
+          LAMINA_RETURN_IF_ERROR(
+              storage.simulation().FillDefault(variable.name));
+          LAMINA_ASSIGN_OR_RETURN(*common_frames[variable.name],
+                                  storage.CopyOf(variable));
+        }
         for (const BoundInput& bound : job.inputs) {
-          // An older level with its own input does not follow the default.
           const std::optional<Variable> change =
               ChangeOf(bound.variable, tangent);
-          if (!change || change->name != variable.name || change->level == 0)
-            continue;
-          LAMINA_RETURN_IF_ERROR(
-              storage.Write(*change, [](const lamina_buffer& part) {
-                FillWithZeros(part);
-                return absl::OkStatus();
-              }));
+          if (change && change->name == variable.name)
+            LAMINA_RETURN_IF_ERROR(ClearGiven(bound, *change, storage));
         }
         for (const BoundInput& change : changes) {
           const std::optional<Variable> target =

@@ -47,6 +47,16 @@ lamina_buffer Along(const std::vector<int>& axes, const lamina_buffer& part) {
 
 }  // namespace
 
+lamina_buffer FramePart(const io::Box& box, const lamina_buffer& frame) {
+  lamina_buffer part = {.data = frame.data,
+                        .element_bytes = frame.element_bytes,
+                        .rank = frame.rank - 1};
+  std::copy_n(frame.extent + 1, part.rank, part.extent);
+  std::copy_n(frame.stride + 1, part.rank, part.stride);
+  std::copy_n(box.first.begin() + 1, part.rank, part.offset);
+  return part;
+}
+
 absl::StatusOr<Seeds> Seeds::Of(Execution& forward,
                                 std::vector<const Objective*> objectives) {
   double largest = 0;
@@ -106,13 +116,8 @@ Input Seeds::Frames(const Variable& output, const std::string& name) const {
     if (box.first[0] >= forward_.Shape(output)[0]) return absl::OkStatus();
     const ir::Program& program = storage.placed();
     const ir::Field& field = program.fields[output.index];
-    lamina_buffer part = {.data = frame.data,
-                          .element_bytes = frame.element_bytes,
-                          .rank = frame.rank - 1};
-    std::copy_n(frame.extent + 1, part.rank, part.extent);
-    std::copy_n(frame.stride + 1, part.rank, part.stride);
-    std::copy_n(box.first.begin() + 1, part.rank, part.offset);
-    return Add(output, AsFrame(OutputPart(part, field, program, storage.job()),
+    return Add(output, AsFrame(OutputPart(FramePart(box, frame), field, program,
+                                          storage.job()),
                                box.first[0]));
   };
   return Input::FromReader(name,

@@ -18,6 +18,9 @@
 
 namespace lamina::api {
 
+// What a reader of one frame is asked for, as a part of a field.
+lamina_buffer FramePart(const io::Box& box, const lamina_buffer& frame);
+
 class Seeds {
  public:
   // `forward` has finished. The arguments must outlive the result.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "api/gradient/options.h"
 #include "api/job.h"
@@ -18,7 +19,8 @@ namespace lamina::api {
 absl::StatusOr<std::vector<std::string>> WriteGradientSource(
     const Program& program, Job job, const GradientOptions& options,
     std::string_view name, std::string_view folder,
-    const std::vector<std::string>& inputs);
+    const std::vector<std::string>& inputs,
+    std::vector<absl::Status>& warnings);
 
 }  // namespace lamina::api
 

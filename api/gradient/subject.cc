@@ -144,26 +144,6 @@ absl::Status CheckOptions(const GradientOptions& options) {
   return absl::OkStatus();
 }
 
-// The rows that a resumed run's input lacks come from the default.
-absl::Status CheckComplete(const BoundInput& bound, const ir::Program& program,
-                           const Job& job) {
-  const Variable& variable = bound.variable;
-  if (variable.kind != Kind::kPointValues && variable.kind != Kind::kFrames)
-    return absl::OkStatus();
-  const Expr initial = variable.is_field()
-                           ? program.fields[variable.index].initial
-                           : program.points[variable.index].initial;
-  if (initial.IsConstant() ||
-      bound.input.shape().front() >=
-          ShapeOf(variable, program, job.bindings).front())
-    return absl::OkStatus();
-  return ir::UserError(
-      {},
-      absl::StrCat(bound.input.Label(),
-                   " covers only some steps, and a default the rest"),
-      "for a derivative, give values for every step or for none");
-}
-
 bool IsNearEnd(const ir::Program& program, const ir::Bindings& bindings,
                const std::string& points, int axis, int side, int cells) {
   const std::vector<double>& at =
@@ -250,11 +230,14 @@ absl::StatusOr<Subject> FindSubject(const Program& program, const Job& job,
       subject.outputs.push_back(output);
   }
   for (const BoundInput& bound : job.inputs) {
-    LAMINA_RETURN_IF_ERROR(CheckComplete(bound, placed, job));
-    if (bound.variable.kind != Kind::kCoordinates)
+    if (bound.variable.kind != Kind::kCoordinates &&
+        !FirstDefaultRow(bound.variable, placed, job))
       question.given.emplace(bound.variable.name, bound.variable.level);
   }
   question.every = options.every;
+  for (int axis = 0; axis < placed.grid.axes; ++axis)
+    question.shape[axis] = static_cast<int>(std::min<int64_t>(
+        ir::PaddedSize(axis, placed, job.bindings), question.shape[axis]));
   question.near_end = [placed, bindings = job.bindings](
                           const std::string& points, int axis, int side,
                           int cells) {
@@ -272,6 +255,18 @@ std::vector<int64_t> GradientShape(const Variable& input,
     return job.given_shapes.at(input.name);
   const Input* given = job.InputFor(source);
   return given == nullptr ? OutputShape(input, program, job) : given->shape();
+}
+
+std::optional<int64_t> FirstDefaultRow(const Variable& variable,
+                                       const ir::Program& program,
+                                       const Job& job) {
+  const Input* input = job.InputFor(variable);
+  if (input == nullptr) return 0;
+  const bool resumes = variable.has_rows() || variable.kind == Kind::kFrames;
+  if (!resumes || input->shape().front() >=
+                      ShapeOf(variable, program, job.bindings).front())
+    return std::nullopt;
+  return input->shape().front();
 }
 
 std::vector<int> LevelsFilledBy(const Variable& input,

@@ -3,6 +3,7 @@
 #define LAMINA_API_GRADIENT_SUBJECT_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,12 @@ absl::StatusOr<Variable> FindInput(std::string_view name,
 // That of the input as it was given, or else that of an output.
 std::vector<int64_t> GradientShape(const Variable& input,
                                    const ir::Program& program, const Job& job);
+
+// The first row or frame that comes from the default, if any does. A resumed
+// run's input may have only the early ones.
+std::optional<int64_t> FirstDefaultRow(const Variable& variable,
+                                       const ir::Program& program,
+                                       const Job& job);
 
 // The levels whose values come from this one's input or default.
 std::vector<int> LevelsFilledBy(const Variable& input,

@@ -12,13 +12,13 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "api/gradient/binomial.h"
 #include "api/gradient/options.h"
 #include "api/gradient/pack.h"
 #include "ir/diagnostic.h"
 #include "runtime/device.h"
 #include "runtime/host/machine.h"
 #include "runtime/host/system.h"
+#include "runtime/step/binomial.h"
 
 namespace lamina::api {
 namespace {
@@ -110,7 +110,7 @@ class Planner {
     if (checkpoints > 0) {
       // The first leaf is the short one, and is run at least once with no tape.
       plan.summary.recomputed_steps =
-          UntapedLeaves(plan.leaves(), checkpoints) *
+          step::UntapedLeaves(plan.leaves(), checkpoints) *
               static_cast<double>(leaf) -
           static_cast<double>(plan.leaves() * leaf - steps_);
     }

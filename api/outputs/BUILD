@@ -22,6 +22,7 @@ cc_library(
     ],
     deps = [
         ":economies",
+        ":file_rules",
         ":kept_frames",
         ":selection",
         "//api:execution",
@@ -83,11 +84,27 @@ cc_library(
         "//io/formats",
         "//ir:diagnostic",
         "//ir:expr",
+        "//ir:half_float",
         "//ir:program",
         "//ir:target",
         "//ir/analysis:evaluate",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "file_rules",
+    srcs = ["file_rules.cc"],
+    hdrs = ["file_rules.h"],
+    deps = [
+        "//api:job",
+        "//api:names",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],
 )
@@ -119,6 +136,7 @@ cc_library(
     srcs = ["gradient_files.cc"],
     hdrs = ["gradient_files.h"],
     deps = [
+        ":file_rules",
         ":outputs",
         "//api:job",
         "//api:names",

@@ -11,6 +11,7 @@
 #include "api/gradient/subject.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/outputs/file_rules.h"
 #include "api/outputs/output_writer.h"
 #include "api/outputs/outputs.h"
 #include "api/program.h"
@@ -47,15 +48,9 @@ absl::StatusOr<GradientFiles> GradientFiles::Open(
     }
     if (input.kind == Variable::Kind::kPointValues && has_axes)
       output.shape.resize(2, 1);
-    Job own = job;
-    if (input.is_field()) {
-      std::vector<int64_t> model =
-          ShapeOf(input, program.placed(), job.bindings);
-      if (input.kind == Variable::Kind::kFrames)
-        model.front() = output.shape.front();
-      own.keep_pad = output.shape != model;
-    }
-    Outputs file(program, std::move(own), options);
+    Outputs file(program,
+                 JobOfGradient(input, output.shape, program.placed(), job),
+                 options);
     LAMINA_RETURN_IF_ERROR(file.MakeWriter(output));
     LAMINA_RETURN_IF_ERROR(file.OpenFile(output));
     LAMINA_RETURN_IF_ERROR(others.CheckApart(output));
@@ -84,10 +79,8 @@ absl::Status GradientFiles::Put(const Variable& input, lamina_buffer part) {
           absl::StrCat("its gradient's file '", output.path, "'"),
           "use --dtype float64 and a .npy file, or other units"));
     }
-    // One point's values may have come with one axis.
-    if (part.rank == 1) part.extent[1] = part.stride[1] = 1;
-    part.rank = static_cast<int32_t>(output.shape.size());
-    LAMINA_RETURN_IF_ERROR(output.writer->Put(output.file_or_null(), part));
+    LAMINA_RETURN_IF_ERROR(output.writer->Put(
+        output.file_or_null(), WithFileRank(part, output.shape.size())));
   }
   return absl::OkStatus();
 }

@@ -15,6 +15,7 @@
 #include "api/input.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/outputs/file_rules.h"
 #include "api/outputs/output_writer.h"
 #include "api/outputs/selection.h"
 #include "api/program.h"
@@ -167,10 +168,7 @@ absl::Status Outputs::CheckApart(const Output& output) const {
     if (!earlier.file || !output.file ||
         !earlier.file->CollidesWith(*output.file))
       continue;
-    return ir::UserError({},
-                         absl::StrCat("the outputs '", earlier.path, "' and '",
-                                      output.path, "' are the same file"),
-                         "give each output its own path");
+    return SameFileError(earlier.path, output.path);
   }
   return absl::OkStatus();
 }

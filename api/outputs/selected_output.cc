@@ -26,11 +26,6 @@
 namespace lamina::api {
 namespace {
 
-// Below this, denormal numbers of the type have fewer than 8 bits.
-double LeastPrecise(ir::ScalarType type) {
-  return std::ldexp(1.0, 8 - ExponentBias(type) - FractionBits(type));
-}
-
 double LargestOf(const lamina_buffer& values) {
   const int64_t length = values.rank == 0 ? 1 : Extents(values).back();
   const int64_t stride = values.rank == 0 ? 1 : Strides(values).back();

@@ -1,6 +1,7 @@
 #include "api/outputs/selection.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -25,6 +26,7 @@
 #include "ir/analysis/evaluate.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
+#include "ir/half_float.h"
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
@@ -171,6 +173,10 @@ absl::Status KeepRegion(const std::pair<std::string, std::string>& entry,
 }
 
 }  // namespace
+
+double LeastPrecise(ir::ScalarType type) {
+  return std::ldexp(1.0, 8 - ExponentBias(type) - FractionBits(type));
+}
 
 absl::Status CheckEconomies(const Economies& economies,
                             const Requests& requests,

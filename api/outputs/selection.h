@@ -27,6 +27,9 @@ struct Selection {
   ir::ScalarType type;  // Of the file's values, unless it is SEG-Y or SU.
 };
 
+// Below this, denormal numbers of the type have fewer than 8 bits.
+double LeastPrecise(ir::ScalarType type);
+
 // Refuses an economy that applies to none of `requests`, which are names and
 // paths, or whose value is wrong whatever the sizes.
 absl::Status CheckEconomies(

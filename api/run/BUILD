@@ -138,6 +138,7 @@ cc_library(
         "//ir:target",
         "//ir/analysis:evaluate",
         "//passes:pipeline",
+        "//passes/partition:ranks",
         "//runtime:abi",
         "//runtime:communicator",
         "//runtime:simulation",

@@ -73,7 +73,7 @@ void ForEachElement(T* data, const lamina_buffer& field, const Visit& visit) {
   io::ForEachRow(Extents(field), [&](io::Indices position) {
     T* const row = data + io::Offset(position, Strides(field));
     for (int64_t i = 0; i < field.extent[field.rank - 1]; ++i) {
-      if (!visit(row[i])) return false;
+      if (!visit(row[i * field.stride[field.rank - 1]])) return false;
     }
     return true;
   });

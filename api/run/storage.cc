@@ -23,6 +23,7 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
+#include "passes/partition/ranks.h"
 #include "passes/pipeline.h"
 #include "runtime/lamina_abi.h"
 
@@ -77,8 +78,7 @@ absl::Status Storage::Write(const Variable& variable, const Visitor& fill) {
 
 bool Storage::IsSummed(const Variable& variable) const {
   return part_.world != nullptr && variable.kind == Kind::kPointValues &&
-         ir::IsSampled(variable.name, placed()) &&
-         !ir::IsInjected(variable.name, placed());
+         passes::HasPartialRows(variable.name, placed());
 }
 
 bool Storage::StartsWithValues(const Variable& variable) const {

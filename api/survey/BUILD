@@ -220,6 +220,7 @@ cc_library(
     hdrs = ["shot_traces.h"],
     deps = [
         "//api:input",
+        "//api/files:trace_positions",
         "//api/run:buffers",
         "//io/segy:survey",
         "//ir:diagnostic",
@@ -283,6 +284,7 @@ cc_library(
         "//api:job",
         "//api:names",
         "//api/outputs",
+        "//api/outputs:file_rules",
         "//api/outputs:selection",
         "//api/run:buffers",
         "//api/run:preflight",
@@ -354,6 +356,7 @@ cc_library(
         ":shot_inputs",
         "//api:input",
         "//api:job",
+        "//api/files:trace_positions",
         "//api/run:buffers",
         "//ir:diagnostic",
         "//ir:program",

@@ -200,9 +200,8 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::PrepareGradient(
                           FindSubject(program, job, gradient_));
   LAMINA_ASSIGN_OR_RETURN(first_adjoint_, AdjointFor(subject));
   const Adjoint& adjoint = *first_adjoint_;
-  LAMINA_ASSIGN_OR_RETURN(
-      const auto warnings,
-      CheckAdjoint(adjoint.programs, program, subject, job));
+  const auto warnings =
+      WarnOfZeroGradients(adjoint.programs, program, subject, job);
   LAMINA_RETURN_IF_ERROR(SettleTopology(program, adjoint.compilations(), job));
 
   if (gradient_.memory) adjoint.pages->Clear();
@@ -270,8 +269,6 @@ absl::StatusOr<Summary> ShotRunner::RunGradient(
   LAMINA_ASSIGN_OR_RETURN(Subject subject,
                           FindSubject(program, shot.job, gradient_));
   LAMINA_ASSIGN_OR_RETURN(auto adjoint, AdjointFor(subject));
-  LAMINA_RETURN_IF_ERROR(
-      CheckAdjoint(adjoint->programs, program, subject, shot.job).status());
   LAMINA_ASSIGN_OR_RETURN(
       const auto pullback,
       Pullback::Start(std::move(adjoint), std::move(subject), shot.job,

@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "api/files/trace_positions.h"
 #include "api/input.h"
 #include "api/run/buffers.h"
 #include "io/segy/survey.h"
@@ -26,21 +27,17 @@ namespace {
 
 using Position = std::array<double, 3>;
 
-// Headers hold whole numbers times a scale, and two programs may round apart.
-constexpr double kTolerance = 0.51;
-
 double Distance(const Position& a, const Position& b) {
   return std::max(
       {std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])});
 }
 
 absl::StatusOr<std::vector<Position>> Receivers(const Input& shot) {
-  LAMINA_ASSIGN_OR_RETURN(const Input table,
-                          shot.Named(shot.name(), "").AsPositions(3));
-  std::vector<Position> positions(table.shape()[0]);
-  LAMINA_RETURN_IF_ERROR(
-      table.CopyTo(DenseBuffer(positions.data(), sizeof(double), table.shape()),
-                   ir::ScalarType::kFloat64));
+  LAMINA_ASSIGN_OR_RETURN(const std::vector<double> stated,
+                          StatedPositions(shot.Named(shot.name(), ""), 3));
+  std::vector<Position> positions;
+  for (size_t i = 0; i < stated.size(); i += 3)
+    positions.push_back({stated[i], stated[i + 1], stated[i + 2]});
   return positions;
 }
 
@@ -85,7 +82,8 @@ absl::StatusOr<Input> ShotTraces::Like(const ShotTraces& other, int64_t shot,
   // Processing often drops the positions, and then only the order is left.
   const absl::StatusOr<std::vector<Position>> here = Receivers(own);
   if (!here.ok()) return own;
-  if (found.source != Position{} && miss(*nearest) > kTolerance)
+  if (found.source != Position{} &&
+      !AgreeAsHeaders(found.source, wanted.source))
     return refuse(" has its source at (", absl::StrJoin(found.source, ", "),
                   "), not (", absl::StrJoin(wanted.source, ", "), ")");
   LAMINA_ASSIGN_OR_RETURN(const auto there, Receivers(other.Of(shot)));
@@ -94,7 +92,7 @@ absl::StatusOr<Input> ShotTraces::Like(const ShotTraces& other, int64_t shot,
   const std::vector<int64_t> traces = survey_.Traces(nearest->second);
   std::vector<int64_t> ordered(traces.size());
   for (size_t i = 0; i < traces.size(); ++i) {
-    if (Distance((*here)[from[i]], there[to[i]]) > kTolerance)
+    if (!AgreeAsHeaders((*here)[from[i]], there[to[i]]))
       return refuse(" has no receiver at (", absl::StrJoin(there[to[i]], ", "),
                     ")");
     ordered[to[i]] = traces[from[i]];

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "api/files/trace_positions.h"
 #include "api/input.h"
 #include "api/job.h"
 #include "api/run/buffers.h"
@@ -58,13 +59,10 @@ absl::Status CheckSourceOf(const Input& traces, const ir::Program& program,
   if (traces.segy() == nullptr ||
       ir::Find(program.points, traces.name()) == nullptr)
     return absl::OkStatus();
-  const absl::StatusOr<Input> table =
-      traces.Named(traces.name(), ":source").AsPositions(axes);
-  if (!table.ok() || table->shape()[0] != 1) return absl::OkStatus();
-  std::vector<double> stated(axes);
-  LAMINA_RETURN_IF_ERROR(
-      table->CopyTo(DenseBuffer(stated.data(), sizeof(double), table->shape()),
-                    ir::ScalarType::kFloat64));
+  const std::vector<double> stated =
+      StatedPositions(traces.Named(traces.name(), ":source"), axes)
+          .value_or(std::vector<double>{});
+  if (stated.size() != axes) return absl::OkStatus();
   if (std::ranges::count(stated, 0) == axes) return absl::OkStatus();
   const std::vector<double>* own = nullptr;
   for (size_t i = 0; i < program.points.size(); ++i) {
@@ -73,8 +71,8 @@ absl::Status CheckSourceOf(const Input& traces, const ir::Program& program,
       continue;
     own = &at;
     // Depths are often left out.
-    if (std::abs(at[0] - stated[0]) <= 1 &&
-        (axes < 3 || std::abs(at[1] - stated[1]) <= 1))
+    const size_t across = axes < 3 ? 1 : 2;
+    if (AgreeAsHeaders({at.data(), across}, {stated.data(), across}))
       return absl::OkStatus();
   }
   if (own == nullptr) return absl::OkStatus();

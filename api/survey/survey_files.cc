@@ -19,6 +19,7 @@
 #include "api/explain.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/outputs/file_rules.h"
 #include "api/outputs/output_writer.h"
 #include "api/outputs/selection.h"
 #include "api/run/buffers.h"
@@ -151,12 +152,8 @@ absl::Status SurveyFiles::PlanArray(File& file) const {
     LAMINA_ASSIGN_OR_RETURN(
         selection, Select(options_.economies, variable, path, shape, placed,
                           file.job, options_.files.For(product.name).format));
-  } else if (variable.is_field()) {
-    // A gradient has its input's shape, which may have padding.
-    file.job.keep_pad =
-        shape.back() != ShapeOf(variable, placed, file.job.bindings).back() ||
-        (variable.kind == Kind::kField &&
-         shape != ShapeOf(variable, placed, file.job.bindings));
+  } else {
+    file.job = JobOfGradient(variable, shape, placed, file.job);
   }
   if (file.has_shot_axis) {
     shape.insert(shape.begin(), shots);
@@ -229,12 +226,8 @@ absl::Status SurveyFiles::Open(const std::vector<std::string>& inputs) {
     LAMINA_RETURN_IF_ERROR(io::CheckNotAnInput(file->output->path(), inputs));
     for (const auto& earlier : files_) {
       if (earlier == file) break;
-      if (!earlier->output->CollidesWith(*file->output)) continue;
-      return ir::UserError(
-          {},
-          absl::StrCat("the outputs '", earlier->plan.path, "' and '",
-                       file->plan.path, "' are the same file"),
-          "give each output its own path");
+      if (earlier->output->CollidesWith(*file->output))
+        return SameFileError(earlier->plan.path, file->plan.path);
     }
     LAMINA_RETURN_IF_ERROR(file->gathers
                                ? file->gathers->WriteHeader(*file->output)
@@ -256,13 +249,9 @@ absl::Status SurveyFiles::Put(int64_t shot, int product,
           part, file->product.name, absl::StrCat("'", file->plan.path, "'"),
           "use --dtype float64 and a .npy file, or other units"));
     }
-    lamina_buffer placed =
-        file->has_shot_axis ? AsFrame(part, survey_.PlaceOf(shot)) : part;
-    // One point's values may have come with one axis.
-    if (placed.rank == 1 && file->plan.shape.size() == 2) {
-      placed.rank = 2;
-      placed.extent[1] = placed.stride[1] = 1;
-    }
+    const lamina_buffer placed = WithFileRank(
+        file->has_shot_axis ? AsFrame(part, survey_.PlaceOf(shot)) : part,
+        file->plan.shape.size());
     LAMINA_RETURN_IF_ERROR(file->gathers
                                ? PutGather(*file, shot, placed)
                                : file->writer->Put(&*file->output, placed));

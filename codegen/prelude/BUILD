@@ -15,6 +15,7 @@ PRELUDES = {
     "gpu_tensors": "kGpuTensorsText",
     "gpu_vector": "kGpuVectorText",
     "gradient": "kGradientText",
+    "gradient_buffers": "kGradientBuffersText",
     "host_math": "kHostMathText",
     "lanes": "kLanesText",
     "narrow_cpu": "kNarrowCpuText",

@@ -249,7 +249,8 @@ absl::Status CheckEquation(const Equation& equation, const Program& program,
 
 }  // namespace
 
-absl::Status CheckBindings(const Program& program, const Bindings& bindings) {
+absl::Status CheckBindings(const Program& program, const Bindings& bindings,
+                           bool checks_mirrors) {
   if (bindings.parameters.size() != program.parameters.size() ||
       bindings.coordinates.size() != program.points.size()) {
     return absl::InternalError("the bindings are for another program");
@@ -257,7 +258,7 @@ absl::Status CheckBindings(const Program& program, const Bindings& bindings) {
   LAMINA_RETURN_IF_ERROR(CheckGrid(program.grid, bindings));
   LAMINA_RETURN_IF_ERROR(CheckScalars(program, bindings));
   LAMINA_RETURN_IF_ERROR(CheckPadding(program, bindings));
-  LAMINA_RETURN_IF_ERROR(CheckMirrors(program, bindings));
+  if (checks_mirrors) LAMINA_RETURN_IF_ERROR(CheckMirrors(program, bindings));
   for (const Region& region : program.regions) {
     LAMINA_RETURN_IF_ERROR(CheckRegion(region, program, bindings));
   }

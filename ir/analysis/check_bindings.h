@@ -25,7 +25,11 @@ inline constexpr double kMaxPointSlack = 0.25;
 //    the fields that its set injects into or samples are periodic;
 //  - an equation that reads, at another point, a sample that it also writes;
 //  - a subscript beyond its array, or strides that overlap.
-absl::Status CheckBindings(const Program& program, const Bindings& bindings);
+//
+// A user's program may not read past a mirror's image of the far end either. An
+// adjoint does, where its other factors are zero.
+absl::Status CheckBindings(const Program& program, const Bindings& bindings,
+                           bool checks_mirrors = true);
 
 }  // namespace lamina::ir
 

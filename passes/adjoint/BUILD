@@ -18,10 +18,27 @@ cc_library(
 )
 
 cc_library(
+    name = "add_pauses",
+    srcs = ["add_pauses.cc"],
+    hdrs = ["add_pauses.h"],
+    deps = [
+        ":activity",
+        ":adjoint_programs",
+        ":pull_back",
+        ":question",
+        ":reverse_points",
+        "//ir:expr",
+        "//ir:location",
+        "//ir:program",
+    ],
+)
+
+cc_library(
     name = "adjoint",
     srcs = ["adjoint.cc"],
     hdrs = ["adjoint.h"],
     deps = [
+        ":add_pauses",
         ":adjoint_programs",
         ":fit_levels",
         ":question",
@@ -29,10 +46,8 @@ cc_library(
         ":reverse_step",
         ":sum_extremes",
         ":transposer",
-        "//ir:diagnostic",
         "//ir:program",
         "//ir/analysis:bounds",
-        "@abseil-cpp//absl/status:statusor",
     ],
 )
 
@@ -40,6 +55,7 @@ cc_library(
     name = "adjoint_programs",
     hdrs = ["adjoint_programs.h"],
     deps = [
+        ":question",
         "//ir:expr",
         "//ir:program",
         "//ir/analysis:bounds",
@@ -99,6 +115,7 @@ cc_library(
     hdrs = ["gather.h"],
     deps = [
         ":declarations",
+        ":question",
         "//ir:expr",
         "//ir:program",
         "//ir/analysis:bounds",
@@ -119,7 +136,10 @@ cc_library(
 cc_library(
     name = "question",
     hdrs = ["question.h"],
-    deps = ["//ir/analysis:bounds"],
+    deps = [
+        "//ir:expr",
+        "//ir/analysis:bounds",
+    ],
 )
 
 cc_library(
@@ -146,12 +166,10 @@ cc_library(
         ":differentiate",
         ":pull_back",
         ":transposer",
-        "//ir:diagnostic",
         "//ir:expr",
         "//ir:index",
         "//ir:program",
         "//ir/analysis:evaluate",
-        "@abseil-cpp//absl/strings",
     ],
 )
 
@@ -167,11 +185,9 @@ cc_library(
         ":pull_back",
         ":transposer",
         ":versions",
-        "//ir:diagnostic",
         "//ir:expr",
         "//ir:program",
         "//passes/simplify:expand_stencils",
-        "@abseil-cpp//absl/strings",
     ],
 )
 
@@ -180,6 +196,8 @@ cc_library(
     srcs = ["reverse_step.cc"],
     hdrs = ["reverse_step.h"],
     deps = [
+        ":activity",
+        ":add_pauses",
         ":adjoint_programs",
         ":choose_tape",
         ":gather",
@@ -189,6 +207,7 @@ cc_library(
         ":transposer",
         ":versions",
         "//ir:expr",
+        "//ir:location",
         "//ir:program",
         "//ir/analysis:bounds",
     ],
@@ -238,7 +257,6 @@ cc_library(
         "//ir:expr",
         "//ir:program",
         "//ir:target",
-        "@abseil-cpp//absl/status",
     ],
 )
 

@@ -8,11 +8,10 @@
 #include <variant>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "ir/accesses.h"
 #include "ir/analysis/bounds.h"
 #include "ir/program.h"
-#include "ir/status_macros.h"
+#include "passes/adjoint/add_pauses.h"
 #include "passes/adjoint/adjoint_programs.h"
 #include "passes/adjoint/fit_levels.h"
 #include "passes/adjoint/question.h"
@@ -91,9 +90,10 @@ ir::Program WithTape(const std::multimap<size_t, ir::Equation>& equations,
 
 }  // namespace
 
-absl::StatusOr<AdjointPrograms> MakeAdjoint(const ir::Program& program,
-                                            const Question& question) {
-  const ir::Program primal = SumExtremes(program, question);
+AdjointPrograms MakeAdjoint(const ir::Program& program,
+                            const Question& question) {
+  const ir::Program primal =
+      adjoint::AddPauses(SumExtremes(program, question), question);
   Transposer t(primal, question);
   AdjointPrograms& result = t.result;
   adjoint::ReversedStep step = ReverseStep(t);
@@ -101,7 +101,6 @@ absl::StatusOr<AdjointPrograms> MakeAdjoint(const ir::Program& program,
   result.forward =
       WithTape(t.tape.Choose(step.statements, result.tape), step.nests, t);
   Statements finish = ReverseDefaults(step.between, t);
-  LAMINA_RETURN_IF_ERROR(t.refusal);
 
   std::set<std::string> kept;
   for (const auto& [key, name] : result.gradients) kept.insert(name);
@@ -119,6 +118,7 @@ absl::StatusOr<AdjointPrograms> MakeAdjoint(const ir::Program& program,
     kept.insert(handed.emplace_back(key).first);
   for (const auto& [key, name] : result.seeds) kept.insert(name);
   for (const auto& [source, name] : result.row_gradients) kept.insert(name);
+  for (const Relay& relay : result.handed_sums) kept.insert(relay.to);
   result.reverse = t.scope.With(std::move(step.statements), std::move(kept));
   MoveAttributes(result, result.reverse);
   MoveAttributes(result, result.finish);
@@ -128,7 +128,7 @@ absl::StatusOr<AdjointPrograms> MakeAdjoint(const ir::Program& program,
   result.finish.options.zero_threshold.reset();
   adjoint::FitLevels(t.levelled, handed, result.reverse);
   result.active = t.activity.names();
-  result.least_shape = t.gatherer.least_shape();
+  result.shapes = t.gatherer.shapes();
   return std::move(result);
 }
 

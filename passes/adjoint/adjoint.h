@@ -9,15 +9,14 @@
 #ifndef LAMINA_PASSES_ADJOINT_ADJOINT_H_
 #define LAMINA_PASSES_ADJOINT_ADJOINT_H_
 
-#include "absl/status/statusor.h"
 #include "ir/program.h"
 #include "passes/adjoint/adjoint_programs.h"
 #include "passes/adjoint/question.h"
 
 namespace lamina::passes {
 
-absl::StatusOr<AdjointPrograms> MakeAdjoint(const ir::Program& program,
-                                            const Question& question);
+AdjointPrograms MakeAdjoint(const ir::Program& program,
+                            const Question& question);
 
 }  // namespace lamina::passes
 

@@ -11,6 +11,7 @@
 #include "ir/analysis/bounds.h"
 #include "ir/expr.h"
 #include "ir/program.h"
+#include "passes/adjoint/question.h"
 
 namespace lamina::passes {
 
@@ -23,7 +24,8 @@ struct Taped {
 
 // What a point set of `reverse` or `finish` starts with.
 struct Rows {
-  enum class Holds { kSeed, kInitialValues, kFinalValues };
+  // The last starts as zeros, and gets each row from a Relay.
+  enum class Holds { kSeed, kInitialValues, kFinalValues, kRelayed };
   // A point set or an attribute, whose coordinates it has; or a reduction, for
   // which it is one point at the origin.
   std::string source;
@@ -31,6 +33,12 @@ struct Rows {
   // Each step has the row of this many steps later in the forward run, or
   // zeros. `finish` counts as the step before the first.
   int delay = 0;
+};
+
+// At an empty repeat, the host sets this step's row of `to` in `reverse`.
+struct Relay {
+  int repeat;  // Of the program that has `from`.
+  std::string from, to;
 };
 
 struct AdjointPrograms {
@@ -42,6 +50,10 @@ struct AdjointPrograms {
   std::set<std::string> active = {};
   std::vector<Taped> tape = {};
   std::vector<int> repeats = {};  // For each of `reverse`, that of `forward`.
+  // From a row of `forward`, as it was at that pass.
+  std::vector<Relay> taped_rows = {};
+  // From an array of `reverse` with one float64, which is then cleared.
+  std::vector<Relay> handed_sums = {};
 
   // For outputs other than rows: what starts as the seed in `reverse`. A
   // profile's seed goes at index 0 of the other axes.
@@ -59,7 +71,7 @@ struct AdjointPrograms {
   // parameter must still be summed over the other axes.
   std::multimap<ir::ReadKey, std::string> gradients = {};
 
-  ir::Offset least_shape = {};  // With padding.
+  ShapeRange shapes = {};  // Those that the programs are right for.
 };
 
 }  // namespace lamina::passes

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -76,8 +77,11 @@ Expr Gatherer::Declare(const std::string& stem, const ir::Field& like,
   return read;
 }
 
-void Gatherer::RequireSize(int axis, int size) {
-  least_shape_[axis] = std::max(least_shape_[axis], size);
+std::optional<int> Gatherer::SizeBelow(int axis, int size) {
+  shapes_.least[axis] =
+      std::max(shapes_.least[axis], std::min(size, shape_[axis]));
+  if (shape_[axis] >= size) return std::nullopt;
+  return shapes_.most[axis] = shape_[axis];
 }
 
 void Gatherer::Gather(const Sum& sum, const ir::Field& primal,
@@ -90,42 +94,103 @@ void Gatherer::Gather(const Sum& sum, const ir::Field& primal,
       sums[term.every] = Plus(sums[term.every], term.value);
   }
   for (const auto& [every, value] : sums)
-    GatherDense(target, primal, value, every, sum.adds || every > sum.every,
-                out);
+    GatherDense({target, sum.adds || every > sum.every, every, sum.factor},
+                primal, value, out);
   for (const Term& term : terms) {
     if (term.points.empty()) continue;
-    out.emplace_back(ir::Inject{target, term.value, term.points, primal.where,
-                                term.every, term.taps});
+    out.emplace_back(ir::Inject{target, term.value * sum.factor, term.points,
+                                primal.where, term.every, term.taps});
   }
 }
 
-void Gatherer::GatherDense(Expr target, const ir::Field& primal, Expr sum,
-                           int64_t every, bool adds,
+void Gatherer::GatherDense(const Sum& into, const ir::Field& primal, Expr sum,
                            std::vector<ir::Statement>& out) {
+  const auto& [target, adds, every, factor] = into;
   if (adds && sum.Is(0)) return;
   // What lies beyond is stored first, so that the sweep can overwrite a level.
   std::vector<ir::Equation> folds;
   for (const Direction& direction : Directions(scope_.axes())) {
     if (direction == Direction{}) continue;
-    if (auto fold = Fold(target, primal, sum, direction, every, out))
-      folds.push_back(*std::move(fold));
+    std::ranges::move(Fold(into, primal, sum, direction, out),
+                      std::back_inserter(folds));
   }
+  sum = sum * factor;
   out.emplace_back(ir::Equation{target, adds ? Plus(target, sum) : sum, "",
                                 primal.where, every});
   out.insert(out.end(), folds.begin(), folds.end());
 }
 
-std::optional<ir::Equation> Gatherer::Fold(Expr target, const ir::Field& primal,
-                                           Expr sum, const Direction& direction,
-                                           int64_t every,
-                                           std::vector<ir::Statement>& out) {
+// Along one axis: what lies beyond is stored on some planes inside the domain,
+// and then added to others.
+struct Gatherer::Route {
+  std::array<int, 2> stored, landing;
+  int outward = 0, offset = 0;  // The shifts before and after the store.
+  std::optional<ir::Stencil> sum_before = {}, sum_after = {};
+  ir::Sides outside = {};  // Of the store.
+  int sign = 1;
+};
+
+std::vector<Gatherer::Route> Gatherer::Routes(const ir::Field& primal, int axis,
+                                              int direction, int cells) {
+  const bool after = direction > 0;
+  const Outside rule = primal.outside[axis][after ? 1 : 0];
+  // How far from the end a mirror's image of the nearest sample beyond it lies.
+  const int first = 1 + (primal.staggered[axis] ? direction : 0);
+  if (const std::optional<int> size = SizeBelow(
+          axis, ir::MirrorSign(rule) == 0 ? cells : cells + first + 1)) {
+    // On so short an axis, each plane adds up all that is read from it.
+    const int start = after ? *size : -cells;
+    std::map<int, std::vector<double>> weights;
+    for (int i = 0; i < cells; ++i) {
+      const ir::Image image = ir::ImageOf(
+          start + i, *size, primal.staggered[axis], primal.outside[axis]);
+      weights.try_emplace(static_cast<int>(image.index), cells)
+          .first->second[i] = image.sign;
+    }
+    std::vector<Route> routes;
+    routes.reserve(weights.size());
+    for (const auto& [plane, own] : weights) {
+      routes.push_back(
+          {.stored = {plane, plane + 1},
+           .landing = {plane, plane + 1},
+           .sum_before = ir::Stencil{
+               .axis = axis, .first = start - plane, .weights = own}});
+    }
+    return routes;
+  }
+  const auto from_end = [after](int near, int far) {
+    return after ? std::array{-far, -near} : std::array{near, far};
+  };
+  Route route = {from_end(0, cells), from_end(0, 1), direction * cells};
+  if (rule == Outside::kEdge) {
+    route.sum_after = {.axis = axis,
+                       .first = after ? 1 - cells : 0,
+                       .weights = std::vector<double>(cells, 1)};
+  } else if (rule == Outside::kPeriodic) {
+    route.outside = {rule, rule};
+    route.landing = after ? std::array{0, cells} : std::array{-cells, 0};
+    route.offset = -route.outward;
+  } else {
+    route.outside[after ? 1 : 0] = Outside::kEven;
+    route.landing = from_end(first, first + cells);
+    route.offset = direction * (cells + first - 1);
+    route.sign = ir::MirrorSign(rule);
+  }
+  return {route};
+}
+
+std::vector<ir::Equation> Gatherer::Fold(const Sum& into,
+                                         const ir::Field& primal, Expr sum,
+                                         const Direction& direction,
+                                         std::vector<ir::Statement>& out) {
+  const Expr target = into.target;
+  const int64_t every = into.every;
   const int axes = scope_.axes();
   const auto rule_of = [&](int axis) {
     return primal.outside[axis][direction[axis] > 0 ? 1 : 0];
   };
   for (int axis = 0; axis < axes; ++axis) {
-    if (direction[axis] != 0 && rule_of(axis) == Outside::kZero)
-      return std::nullopt;
+    if (direction[axis] != 0 && rule_of(axis) == Outside::kZero) return {};
   }
   // A summand is zero farther out than it reads adjoints back in.
   Expr beyond;
@@ -147,52 +212,50 @@ std::optional<ir::Equation> Gatherer::Fold(Expr target, const ir::Field& primal,
     beyond = Plus(beyond, summand);
     depth = own;
   }
-  if (beyond.Is(0)) return std::nullopt;
+  if (beyond.Is(0)) return {};
 
-  ir::Field store = {.name = primal.name + "_beyond", .where = primal.where};
-  Declarations::Slab stored = {}, landing = {};
-  ir::Offset outward = {}, offset = {};
-  std::vector<ir::Stencil> sums;
-  double sign = 1;
+  // Every choice of one route for each axis.
+  std::vector<std::vector<Route>> choices = {{}};
   for (int axis = 0; axis < axes; ++axis) {
-    if (direction[axis] == 0) continue;
-    const bool after = direction[axis] > 0;
-    const int cells = depth[axis];
-    const auto from_end = [after](int near, int far) {
-      return after ? std::array{-far, -near} : std::array{near, far};
-    };
-    const Outside rule = rule_of(axis);
-    stored[axis] = from_end(0, cells);
-    outward[axis] = direction[axis] * cells;
-    RequireSize(axis, cells);
-    if (rule == Outside::kEdge) {
-      landing[axis] = from_end(0, 1);
-      sums.push_back({.axis = axis,
-                      .first = after ? 1 - cells : 0,
-                      .weights = std::vector<double>(cells, 1)});
-    } else if (rule == Outside::kPeriodic) {
-      store.outside.axes[axis] = {rule, rule};
-      landing[axis] = after ? std::array{0, cells} : std::array{-cells, 0};
-      offset[axis] = -outward[axis];
-    } else {
-      // How far from the end the image of the nearest sample beyond it lies.
-      const int first = 1 + (primal.staggered[axis] ? direction[axis] : 0);
-      store.outside.axes[axis][after ? 1 : 0] = Outside::kEven;
-      landing[axis] = from_end(first, first + cells);
-      offset[axis] = direction[axis] * (cells + first - 1);
-      sign *= ir::MirrorSign(rule);
-      RequireSize(axis, cells + first + 1);
+    const std::vector<Route> routes =
+        direction[axis] == 0
+            ? std::vector<Route>(1)
+            : Routes(primal, axis, direction[axis], depth[axis]);
+    for (const std::vector<Route>& earlier : std::exchange(choices, {})) {
+      for (const Route& route : routes)
+        choices.emplace_back(earlier).push_back(route);
     }
   }
-  store.regions = {scope_.Add(stored)};
-  const Expr read = scope_.Add(store);
-  out.emplace_back(
-      ir::Equation{read, ir::Shift(beyond, outward), "", primal.where, every});
-  Expr image = ir::Shift(read, offset);
-  for (ir::Stencil& stencil : sums)
-    image = ir::Apply(std::move(stencil), image);
-  return ir::Equation{target, sign > 0 ? target + image : target - image,
-                      scope_.Add(landing), primal.where, every};
+  std::vector<ir::Equation> folds;
+  for (const std::vector<Route>& routes : choices) {
+    ir::Field store = {.name = primal.name + "_beyond", .where = primal.where};
+    Declarations::Slab stored = {}, landing = {};
+    ir::Offset outward = {}, offset = {};
+    Expr value = beyond;
+    int sign = 1;
+    for (int axis = 0; axis < axes; ++axis) {
+      const Route& route = routes[axis];
+      stored[axis] = route.stored;
+      landing[axis] = route.landing;
+      outward[axis] = route.outward;
+      offset[axis] = route.offset;
+      store.outside.axes[axis] = route.outside;
+      sign *= route.sign;
+      if (route.sum_before) value = ir::Apply(*route.sum_before, value);
+    }
+    store.regions = {scope_.Add(stored)};
+    const Expr read = scope_.Add(store);
+    out.emplace_back(
+        ir::Equation{read, ir::Shift(value, outward), "", primal.where, every});
+    Expr image = ir::Shift(read, offset);
+    for (const Route& route : routes) {
+      if (route.sum_after) image = ir::Apply(*route.sum_after, image);
+    }
+    image = image * into.factor;
+    folds.push_back({target, sign > 0 ? target + image : target - image,
+                     scope_.Add(landing), primal.where, every});
+  }
+  return folds;
 }
 
 void Gatherer::Release(const Sum& sum, const ir::Field& primal,

@@ -18,6 +18,7 @@
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "passes/adjoint/declarations.h"
+#include "passes/adjoint/question.h"
 
 namespace lamina::passes::adjoint {
 
@@ -34,13 +35,15 @@ struct Term {
 // Where terms are added up.
 struct Sum {
   ir::Expr target;
-  bool adds = false;  // To what the target holds.
-  int64_t every = 1;  // It divides that of each term.
+  bool adds = false;                  // To what the target holds.
+  int64_t every = 1;                  // It divides that of each term.
+  ir::Expr factor = ir::Constant(1);  // Of each term, where it lands.
 };
 
 class Gatherer {
  public:
-  explicit Gatherer(Declarations& scope) : scope_(scope) {}
+  Gatherer(Declarations& scope, const ir::Offset& shape)
+      : scope_(scope), shape_(shape) {}
 
   // Declares a field for adjoint values, which is zero beyond the domain.
   ir::Expr Declare(const std::string& stem, const ir::Field& like, int level);
@@ -55,26 +58,32 @@ class Gatherer {
   void Release(const Sum& sum, const ir::Field& primal,
                std::vector<ir::Statement>& out);
 
-  // The grid must be at least this large for the folds so far.
-  const ir::Offset& least_shape() const { return least_shape_; }
-  void RequireSize(int axis, int size);
+  // The size of the axis, if it is below `size`. Either answer narrows the
+  // shapes that the statements are right for.
+  std::optional<int> SizeBelow(int axis, int size);
+  const ShapeRange& shapes() const { return shapes_; }
 
  private:
   // For each axis: -1 before the domain, 0 within it and 1 after it.
   using Direction = ir::Offset;
 
-  void GatherDense(ir::Expr target, const ir::Field& primal, ir::Expr sum,
-                   int64_t every, bool adds, std::vector<ir::Statement>& out);
-  // Stores what `sum` holds in that direction, and gives the equation that adds
+  void GatherDense(const Sum& into, const ir::Field& primal, ir::Expr sum,
+                   std::vector<ir::Statement>& out);
+  struct Route;
+
+  // How the `cells` beyond one end of an axis come back.
+  std::vector<Route> Routes(const ir::Field& primal, int axis, int direction,
+                            int cells);
+  // Stores what `sum` holds in that direction, and gives the equations that add
   // it to the target.
-  std::optional<ir::Equation> Fold(ir::Expr target, const ir::Field& primal,
-                                   ir::Expr sum, const Direction& direction,
-                                   int64_t every,
-                                   std::vector<ir::Statement>& out);
+  std::vector<ir::Equation> Fold(const Sum& into, const ir::Field& primal,
+                                 ir::Expr sum, const Direction& direction,
+                                 std::vector<ir::Statement>& out);
 
   Declarations& scope_;
+  const ir::Offset shape_;
   std::set<std::string> adjoints_;
-  ir::Offset least_shape_ = {};
+  ShapeRange shapes_;
 };
 
 // Every direction from the domain, itself included, on a grid of `axes`.

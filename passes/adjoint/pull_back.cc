@@ -177,8 +177,11 @@ Expr Scaled(Expr adjoint, const Partial& partial, const Site& site,
 
 void Puller::Descend(Expr root, Expr adjoint, const Site& site,
                      const ir::ExprSet& joints, std::vector<Flow>& flows) {
-  for (const Partial& partial :
-       Partials(root, site.leaves, activity_, joints)) {
+  for (Partial partial : Partials(root, site.leaves, activity_, joints)) {
+    const bool cancels = partial.slope.op() == Op::kDivide &&
+                         partial.slope.operand(1) == site.divisor;
+    partial.slope =
+        cancels ? partial.slope.operand(0) : partial.slope * site.divisor;
     const Expr leaf = partial.leaf;
     const bool coefficient = site.leaves == Leaves::kWithCoefficients &&
                              activity_.Of(leaf).is_constant();

@@ -35,6 +35,8 @@ struct Site {
   Leaves leaves = Leaves::kPlain;
   bool partial = false;  // The statement does not cover the grid.
   bool beyond = false;   // It is evaluated beyond the domain.
+  // The adjoint that it is given has been divided by this already.
+  ir::Expr divisor = ir::Constant(1);
 };
 
 // `adjoint*slope`, safe where the forward run never computed the slope, if it

@@ -8,9 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "ir/analysis/evaluate.h"
-#include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/index.h"
 #include "ir/program.h"
@@ -97,14 +95,6 @@ class NestReverser {
     }
     for (const auto& [leaf, slope] :
          Partials(update.value, Leaves::kPlain, t_.activity)) {
-      if (ir::IsReduced(leaf) || ir::IsTabulated(leaf)) {
-        t_.refusal.Update(ir::UserError(
-            update.where,
-            absl::StrCat("cannot differentiate a nest through the reduction '",
-                         leaf.name(), "'"),
-            "use the reduction in an equation, or leave this array out of the "
-            "objective"));
-      }
       const Expr factor = repeat_ ? Recall(slope, target, update) : slope;
       updates.push_back({AdjointOf(leaf),
                          t_.activity.Of(slope).singular
@@ -137,19 +127,16 @@ class NestReverser {
         return evolves ? ir::Read(CopyOf(e.name()), 0, e.subscripts()) : e;
       })(slope);
     }
-    if (nest_.loops.size() > ir::kMaxRank) {
-      t_.refusal.Update(ir::UserError(
-          nest_.where,
-          absl::StrCat("cannot differentiate a nest of more than ",
-                       ir::kMaxRank,
-                       " loops that is not linear in what it writes"),
-          "split it into nests that each read only the results of earlier "
-          "ones"));
-    }
     std::vector<ir::Index> shape, iteration;
     for (const ir::Nest::Loop& loop : nest_.loops) {
-      shape.push_back(loop.extent);
-      iteration.push_back(ir::Index::Variable(loop.index));
+      // The innermost loops of a deep nest share the last dimension.
+      if (shape.size() < ir::kMaxRank) {
+        shape.emplace_back(1);
+        iteration.emplace_back(0);
+      }
+      shape.back() = shape.back() * loop.extent;
+      iteration.back() =
+          iteration.back() * loop.extent + ir::Index::Variable(loop.index);
     }
     const Expr kept =
         ir::Read(Tape(std::move(shape), target), 0, std::move(iteration));

@@ -10,10 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "ir/accesses.h"
 #include "ir/boundary.h"
-#include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "ir/traverse.h"
@@ -52,20 +50,6 @@ std::array<size_t, 2> Surroundings(size_t place, const Statements& statements) {
     i = end;
   }
   return {place, place};
-}
-
-// Which values of its set an injection sees, if a run keeps those.
-std::optional<Rows::Holds> ValuesSeen(const std::string& points, size_t place,
-                                      const Statements& statements) {
-  const auto [first, last] = Surroundings(place, statements);
-  const auto samples = [&](const ir::Statement& s) {
-    return Samples(s, points);
-  };
-  if (std::none_of(statements.begin(), statements.begin() + last, samples))
-    return Rows::Holds::kInitialValues;
-  if (std::none_of(statements.begin() + first, statements.end(), samples))
-    return Rows::Holds::kFinalValues;
-  return std::nullopt;
 }
 
 // How far beyond the domain a point's taps can lie.
@@ -123,27 +107,42 @@ std::optional<std::vector<Contribution>> AsInjections(const ir::Sample& sample,
   return contributions;
 }
 
+// A shift that brings some of the samples around the domain into a slab of it.
+struct Inward {
+  ir::Offset shift = {};
+  Declarations::Slab slab = {};
+};
+
+// The first is the domain itself. The rest cover what the taps reach beyond it.
+std::vector<Inward> WaysInward(const ir::Sample& sample, Transposer& t) {
+  const int reach = TapReach(sample, t.primal);
+  std::vector<Inward> ways(1);
+  for (int axis = 0; axis < t.scope.axes(); ++axis) {
+    for (Inward way : std::vector(ways)) {
+      for (const int side : {0, 1}) {
+        if (!t.question.near_end(sample.points, axis, side, reach)) continue;
+        const int width = t.gatherer.SizeBelow(axis, reach).value_or(reach);
+        way.slab[axis] =
+            side == 1 ? std::array{-width, 0} : std::array{0, width};
+        for (int covered = 0; covered < reach; covered += width) {
+          way.shift[axis] = (side == 1 ? -1 : 1) * (covered + width);
+          ways.push_back(way);
+        }
+      }
+    }
+  }
+  return ways;
+}
+
 // The sum of weight times `value` at each sample, also beyond the domain. What
 // lies there is stored in slabs just inside it.
 Expr SpreadSeed(const ir::Sample& sample, const std::string& seed, Expr value,
                 int repeat, Transposer& t, Statements& out) {
-  const int reach = TapReach(sample, t.primal);
   const std::string stem = sample.points + "_spread";
   Expr total;
   std::optional<Expr> moved;
-  for (const ir::Offset& direction : Directions(t.scope.axes())) {
-    ir::Offset inward = {};
-    Declarations::Slab slab = {};
-    bool near = true;
-    for (int axis = 0; axis < t.scope.axes(); ++axis) {
-      if (direction[axis] == 0) continue;
-      const bool after = direction[axis] > 0;
-      near &= t.question.near_end(sample.points, axis, after ? 1 : 0, reach);
-      inward[axis] = -direction[axis] * reach;
-      slab[axis] = after ? std::array{-reach, 0} : std::array{0, reach};
-    }
-    if (!near) continue;
-    const bool inside = direction == ir::Offset{};
+  for (const auto& [inward, slab] : WaysInward(sample, t)) {
+    const bool inside = inward == ir::Offset{};
     if (!inside && !moved) moved = t.gatherer.Declare(stem, {}, 0);
     Expr spread = inside ? t.Declare(stem, {}, repeat) : *moved;
     out.emplace_back(
@@ -156,8 +155,6 @@ Expr SpreadSeed(const ir::Sample& sample, const std::string& seed, Expr value,
       spread = t.Declare(stem, {.regions = {t.scope.Add(slab)}}, repeat);
       out.emplace_back(
           ir::Equation{spread, *moved, "", sample.where, sample.every});
-      for (int axis = 0; axis < t.scope.axes(); ++axis)
-        t.gatherer.RequireSize(axis, std::abs(inward[axis]));
     }
     total = total + ir::Shift(spread, inward);
   }
@@ -165,6 +162,28 @@ Expr SpreadSeed(const ir::Sample& sample, const std::string& seed, Expr value,
 }
 
 }  // namespace
+
+Rows::Holds ValuesSeen(size_t place, const Statements& statements,
+                       Activity& activity) {
+  const auto& inject = std::get<ir::Inject>(statements[place]);
+  const auto [first, last] = Surroundings(place, statements);
+  const auto samples = [&](const ir::Statement& s) {
+    return Samples(s, inject.points);
+  };
+  if (std::none_of(statements.begin(), statements.begin() + last, samples))
+    return Rows::Holds::kInitialValues;
+  if (std::none_of(statements.begin() + first, statements.end(), samples))
+    return Rows::Holds::kFinalValues;
+  const Expr own = ValueOf(inject.points);
+  const auto needs_values = [own](const Partial& partial) {
+    return partial.leaf != own ||
+           std::ranges::count(ir::Collect({partial.slope}, Op::kRead), own) > 0;
+  };
+  return std::ranges::any_of(Partials(inject.value, Leaves::kPlain, activity),
+                             needs_values)
+             ? Rows::Holds::kRelayed
+             : Rows::Holds::kInitialValues;
+}
 
 bool HasFixedAdjoint(const ir::PointSet& points, Transposer& t) {
   if (ir::IsInjected(points.name, t.primal) ||
@@ -183,23 +202,20 @@ bool HasFixedAdjoint(const ir::PointSet& points, Transposer& t) {
 std::vector<Contribution> ReverseInject(const ir::Inject& inject, Expr adjoint,
                                         const VersionedStatement& at,
                                         Transposer& t, Statements& out) {
-  const std::optional<Rows::Holds> seen =
-      ValuesSeen(inject.points, at.place, t.primal.statements);
+  const Rows::Holds seen =
+      ValuesSeen(at.place, t.primal.statements, t.activity);
+  std::optional<std::string> values;
   const auto own_values = [&] {
-    return t.RowsOf(
-        {inject.points, seen.value_or(Rows::Holds::kInitialValues)});
+    if (values) return *values;
+    values = t.RowsOf({inject.points, seen});
+    // The pause that follows the injection has just been reversed.
+    if (seen == Rows::Holds::kRelayed)
+      t.result.taped_rows.push_back(
+          {t.result.repeats.back(), inject.points, *values});
+    return *values;
   };
   ir::Rewriter with_own_values([&](Expr e) {
-    if (e != ValueOf(inject.points)) return e;
-    if (!seen) {
-      t.refusal.Update(ir::UserError(
-          inject.where,
-          absl::StrCat("cannot differentiate this injection: '", inject.points,
-                       "' is sampled both before and after it in a step"),
-          "give the later sample its own points, or move both out of the "
-          "repeat"));
-    }
-    return ValueOf(own_values());
+    return e == ValueOf(inject.points) ? ValueOf(own_values()) : e;
   });
   Site site = t.SiteOf(at, {});
   site.recall = [&, recall = site.recall](Expr value, bool beyond) {

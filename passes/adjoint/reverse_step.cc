@@ -14,9 +14,13 @@
 #include <vector>
 
 #include "ir/analysis/bounds.h"
+#include "ir/boundary.h"
 #include "ir/expr.h"
+#include "ir/location.h"
 #include "ir/program.h"
 #include "ir/traverse.h"
+#include "passes/adjoint/activity.h"
+#include "passes/adjoint/add_pauses.h"
 #include "passes/adjoint/adjoint_programs.h"
 #include "passes/adjoint/choose_tape.h"
 #include "passes/adjoint/gather.h"
@@ -42,9 +46,11 @@ class StepReverser {
   explicit StepReverser(Transposer& t)
       : t_(t),
         versions_(NumberVersions(t.primal)),
-        terms_(versions_.names.size()) {}
+        terms_(versions_.names.size()),
+        divisors_(versions_.names.size(), ir::Constant(1)) {}
 
   ReversedStep Run() && {
+    FindDivisors(versions_.step);
     Block(versions_.step);
     for (const ir::Series& series : t_.primal.series) {
       if (t_.activity.IsActive(series.name)) EndRow(series);
@@ -89,6 +95,12 @@ class StepReverser {
     Puller puller;
   };
 
+  // The adjoint of a scalar that a nest reads. The next pause fills its `row`.
+  struct Awaited {
+    std::string name, row;
+    int version;  // Of a reduction, or -1 for a series.
+  };
+
   Statements& out() { return out_.back().then; }
   ir::Field FieldOf(int version) const {
     return AsGridField(versions_.names[version], t_.primal);
@@ -101,8 +113,40 @@ class StepReverser {
     return std::max<int64_t>(FieldOf(version).save, 1);
   }
 
+  bool CanKeepDivided(const ir::Equation& equation, int version) {
+    const ir::Field field = FieldOf(version);
+    // Such a mirror moves the adjoint of its end sample to another.
+    for (int axis = 0; axis < t_.scope.axes(); ++axis) {
+      if (field.staggered[axis] && ir::MirrorSign(field.outside[axis][1]) != 0)
+        return false;
+    }
+    if (equation.value.op() != Op::kDivide || !equation.region.empty() ||
+        !field.regions.empty() || field.save > 0 || equation.every != 1 ||
+        ir::Collect({equation.value.operand(0)}, Op::kStencil).empty())
+      return false;
+    const Activity::Facts facts = t_.activity.Of(equation.value.operand(1));
+    return facts.is_constant() && facts.on_grid;
+  }
+
+  void FindDivisors(const std::vector<VersionedStatement>& block) {
+    for (const VersionedStatement& at : block) {
+      FindDivisors(at.body);
+      const ir::Statement& statement = t_.primal.statements[at.place];
+      const auto* equation = std::get_if<ir::Equation>(&statement);
+      if (equation != nullptr && CanKeepDivided(*equation, at.defines))
+        divisors_[at.defines] = equation->value.operand(1);
+      if (std::holds_alternative<ir::Inject>(statement))
+        divisors_[at.defines] = divisors_[at.replaces];
+    }
+  }
+
   void GatherInto(Expr target, int version, bool adds = false) {
-    out_.push_back({version, {target, adds, PeriodOf(version)}});
+    // Where the divisor is 0, the forward run cannot have used the value.
+    const Expr divisor = divisors_[version];
+    const Expr factor =
+        ir::Make(Op::kSelect, {ir::Make(Op::kNotEqual, {divisor, Expr()}),
+                               ir::Constant(1) / divisor, Expr()});
+    out_.push_back({version, {target, adds, PeriodOf(version), factor}});
   }
 
   Expr Declare(int version, const char* suffix, int repeat) {
@@ -117,13 +161,19 @@ class StepReverser {
     const Expr target =
         adds ? spare->value : Declare(at.defines, "_adjoint", at.repeat);
     if (adds) terms.erase(spare);
+    for (Term& term : terms) {
+      if (term.reusable) term.value = term.value * divisors_[at.defines];
+    }
     GatherInto(target, at.defines, adds);
     return target;
   }
 
-  void PassOn(Expr adjoint, int version) {
+  // Only a field that is divided as the version's adjoint is can become it.
+  void PassOn(Expr adjoint, int version, bool is_divided = false) {
     terms_[version].push_back(
-        {.value = adjoint, .every = PeriodOf(version), .reusable = true});
+        {.value = adjoint,
+         .every = PeriodOf(version),
+         .reusable = is_divided || divisors_[version].Is(1)});
   }
 
   // Whether it steps a field from its own past. Only then is its adjoint as
@@ -234,8 +284,9 @@ class StepReverser {
       if (at.reads.contains(key))
         group_->under_stencils.insert(at.reads.at(key));
     }
-    group_->flows =
-        group_->puller.Start(equation.value, adjoint, t_.SiteOf(at, domain));
+    Site site = t_.SiteOf(at, domain);
+    site.divisor = divisors_[at.defines];
+    group_->flows = group_->puller.Start(equation.value, adjoint, site);
   }
 
   // Whether it reads more than an adjoint and profiles.
@@ -248,8 +299,9 @@ class StepReverser {
 
   void Reverse(const ir::Inject& inject, const VersionedStatement& at) {
     const Expr adjoint = AdjointOf(at);
-    Send(ReverseInject(inject, adjoint, at, t_, out()), at);
-    PassOn(adjoint, at.replaces);
+    Send(ReverseInject(inject, adjoint * divisors_[at.defines], at, t_, out()),
+         at);
+    PassOn(adjoint, at.replaces, /*is_divided=*/true);
   }
 
   void Reverse(const ir::Sample& sample, const VersionedStatement& at) {
@@ -296,6 +348,28 @@ class StepReverser {
     ReversedNest reversed = ReverseNest(nest, at.repeat, t_);
     result_.nests[at.place] = std::move(reversed.forward);
     if (reversed.reverse) out().emplace_back(*std::move(reversed.reverse));
+    for (const std::string& name : ActiveScalars(nest, t_.activity)) {
+      // The pause in front of the nest is the next repeat to be reversed.
+      t_.result.handed_sums.push_back(
+          {static_cast<int>(t_.result.repeats.size()), t_.ArrayOf(name),
+           t_.RowsOf({name, Rows::Holds::kRelayed})});
+      const auto version = at.reads.find({name, 0});
+      awaited_.push_back({name, t_.result.handed_sums.back().to,
+                          version == at.reads.end() ? -1 : version->second});
+    }
+  }
+
+  // Gives the scalars what the host has just taken from a nest's adjoint.
+  void SpreadAwaited(const ir::Location& where, int repeat) {
+    for (const auto& [name, row, version] : std::exchange(awaited_, {})) {
+      const Expr spread =
+          version < 0 ? t_.SumOf(name) : Declare(version, "_from_nest", repeat);
+      if (version >= 0) {
+        out().emplace_back(ir::Equation{spread, Expr(), "", where});
+        terms_[version].push_back({spread});
+      }
+      out().emplace_back(ir::Inject{spread, ir::Read(row, 0, {}), row, where});
+    }
   }
 
   void Reverse(const ir::Repeat& repeat, const VersionedStatement& at) {
@@ -337,6 +411,7 @@ class StepReverser {
     std::ranges::move(copies, std::back_inserter(out()));
     out().emplace_back(ir::EndRepeat{});
     for (const auto& [one, adjoint] : carried) PassOn(adjoint, one.before);
+    SpreadAwaited(repeat.where, at.repeat);
   }
 
   // Its readers spread a series over the grid, so each row of its gradient is
@@ -421,8 +496,10 @@ class StepReverser {
   Transposer& t_;
   const Versions versions_;
   std::vector<std::vector<Term>> terms_;  // For each version.
+  std::vector<Expr> divisors_;  // What each one's adjoint is kept divided by.
   std::vector<Piece> out_ = {{}};
   std::optional<Group> group_;
+  std::vector<Awaited> awaited_;
   ReversedStep result_;
 };
 

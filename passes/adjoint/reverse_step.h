@@ -4,6 +4,11 @@
 //
 //   u.forward = 2*u - u.backward + c*u.dx2
 //   --->   U.forward = 2*U - U.backward + (c*U).dx2
+//
+// If an equation divides by a constant field, as `solve` does, the adjoint is
+// kept divided by it too. That saves a sweep and an array:
+//
+//   u.forward = (u + u.dx2)/m   --->   U.forward = (U + U.dx2)/m
 #ifndef LAMINA_PASSES_ADJOINT_REVERSE_STEP_H_
 #define LAMINA_PASSES_ADJOINT_REVERSE_STEP_H_
 

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "passes/adjoint/activity.h"
@@ -71,10 +70,9 @@ struct Transposer {
   const Question& question;
   Declarations scope;
   Activity activity;
-  Gatherer gatherer{scope};
+  Gatherer gatherer{scope, question.shape};
   TapeChooser tape{scope};
   AdjointPrograms result;
-  absl::Status refusal;
 
   std::set<std::string> levelled;  // The fields from Declare that have levels.
   std::map<std::string, ir::Expr> sums;

@@ -80,8 +80,14 @@ class Numberer {
 
   VersionMap Reads(const ir::Statement& statement) const {
     VersionMap reads;
-    const ir::Expr* value = ir::GridValue(statement);
-    for (const ir::Expr e : ir::PostOrder({value ? *value : ir::Expr()})) {
+    std::vector<ir::Expr> values;
+    if (const ir::Expr* value = ir::GridValue(statement))
+      values.push_back(*value);
+    if (const auto* nest = std::get_if<ir::Nest>(&statement)) {
+      for (const ir::Nest::Update& update : nest->body)
+        values.push_back(update.value);
+    }
+    for (const ir::Expr e : ir::PostOrder(values)) {
       if (e.op() != ir::Op::kRead && !ir::IsReduced(e)) continue;
       const auto found =
           current_.find({e.name(), e.op() == ir::Op::kRead ? e.level() : 0});

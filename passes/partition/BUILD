@@ -22,7 +22,13 @@ cc_library(
     name = "ranks",
     srcs = ["ranks.cc"],
     hdrs = ["ranks.h"],
+    visibility = [
+        "//api/run:__pkg__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = [
+        "//ir:expr",
         "//ir:kernel",
         "//ir:program",
         "//ir:stage",

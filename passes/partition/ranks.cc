@@ -1,13 +1,19 @@
 #include "passes/partition/ranks.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <set>
+#include <string>
+#include <variant>
 
 #include "ir/accesses.h"
+#include "ir/expr.h"
 #include "ir/kernel.h"
 #include "ir/program.h"
 #include "ir/stage.h"
 #include "ir/step.h"
 #include "ir/target.h"
+#include "ir/traverse.h"
 
 namespace lamina::passes {
 namespace {
@@ -22,10 +28,28 @@ void AddSums(ir::Step<ir::Stage>& step, const ir::Program& program,
     if (stage == nullptr) continue;
     const bool samples = stage->kind == ir::Stage::Kind::kSample;
     const ir::Assignment output = stage->outputs.front();
-    if (samples && !next_adds && ir::IsInjected(output.target.name(), program))
+    if (samples && !next_adds && !HasPartialRows(output.target.name(), program))
       step.insert(step.begin() + i + 1,
                   {ir::host::SumSamples{output.target.name()}});
     next_adds = samples && output.mode == ir::Assignment::Mode::kAdd;
+  }
+}
+
+// `whole` are the sets that were summed after their latest sample.
+void AddSumsBeforeUse(ir::Step<ir::Stage>& step, const ir::Program& program,
+                      std::set<std::string>& whole) {
+  for (size_t i = 0; i < step.size(); ++i) {
+    AddSumsBeforeUse(step[i].body, program, whole);
+    const ir::Stage* stage = step[i].work();
+    if (stage == nullptr || !stage->has_points()) continue;
+    const ir::Assignment output = stage->outputs.front();
+    for (const ir::Expr read : ir::Collect({output.value}, ir::Op::kRead)) {
+      const std::string& name = read.name();
+      if (name != output.target.name() && HasPartialRows(name, program) &&
+          whole.insert(name).second)
+        step.insert(step.begin() + i++, {ir::host::SumSamples{name}});
+    }
+    whole.erase(output.target.name());
   }
 }
 
@@ -45,8 +69,20 @@ ir::StagedProgram SumInjectedSamples(ir::StagedProgram staged,
                                      const ir::Program& program,
                                      const ir::Target& target) {
   bool next_adds = false;
-  if (target.distributed) AddSums(staged.step, program, next_adds);
+  if (!target.distributed) return staged;
+  AddSums(staged.step, program, next_adds);
+  std::set<std::string> whole;
+  AddSumsBeforeUse(staged.step, program, whole);
   return staged;
+}
+
+bool HasPartialRows(const std::string& points, const ir::Program& program) {
+  if (!ir::IsInjected(points, program)) return ir::IsSampled(points, program);
+  // Only the transpose of an injection has taps of its own.
+  return std::ranges::any_of(program.statements, [&](const ir::Statement& s) {
+    const auto* sample = std::get_if<ir::Sample>(&s);
+    return sample != nullptr && sample->points == points && sample->taps;
+  });
 }
 
 PlannedProgram OverlapExchanges(PlannedProgram planned) {

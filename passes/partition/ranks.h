@@ -3,6 +3,8 @@
 #ifndef LAMINA_PASSES_PARTITION_RANKS_H_
 #define LAMINA_PASSES_PARTITION_RANKS_H_
 
+#include <string>
+
 #include "ir/program.h"
 #include "ir/stage.h"
 #include "ir/target.h"
@@ -18,6 +20,11 @@ namespace lamina::passes {
 ir::StagedProgram SumInjectedSamples(ir::StagedProgram staged,
                                      const ir::Program& program,
                                      const ir::Target& target);
+
+// Whether each rank holds only its own part of the set's rows between steps.
+// That is so if nothing injects them. It is also so in an adjoint that adds to
+// them, which sums a row just before it is read, and then clears it.
+bool HasPartialRows(const std::string& points, const ir::Program& program);
 
 // Lets each exchange go on while the sweep after it does its inner points.
 PlannedProgram OverlapExchanges(PlannedProgram planned);

@@ -16,6 +16,8 @@ class ProgramWarning(UserWarning):
 _EXCEPTIONS: dict[int, type[Exception]] = {1: InputError, 2: MemoryError}
 
 _FLAGS = [
+    (r"--out-(steps|region|bits) ([\w.]+)=[\w:-]*?(?=: |\s|$)", r"out_\1['\2']"),
+    (r"--out-(steps|region|bits)\b", r"`out_\1`"),
     (r"--in ([\w.]+)=\w+", r"inputs={'\1': ...}"),
     (r"--out ([\w.]+)=\w+", r"outputs=['\1']"),
     (r"--(?:set|opt) ([\w-]+=)", r"\1"),

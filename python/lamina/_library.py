@@ -45,6 +45,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "lamina_operator_describe": (c_char_p, c_void_p),
     "lamina_operator_free": (None, c_void_p),
     "lamina_run_create": (_FALLIBLE, c_void_p, POINTER(c_void_p)),
+    "lamina_run_trim": (_FALLIBLE, c_void_p, _STRINGS),
     "lamina_run_set": (_FALLIBLE, c_void_p, c_char_p, POINTER(c_double), c_int32),
     "lamina_run_value": (_FALLIBLE, c_void_p, c_char_p, c_double),
     "lamina_run_input": (_FALLIBLE, c_void_p, c_char_p, POINTER(Array)),

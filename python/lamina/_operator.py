@@ -18,7 +18,7 @@ from lamina._library import library
 from lamina._names import Names
 from lamina._progress import Observer, Progress
 from lamina._result import Result
-from lamina._run import Run, observing
+from lamina._run import TRIMS, Run, observing
 from lamina._survey import SurveyRun
 
 if TYPE_CHECKING:
@@ -130,7 +130,11 @@ class Operator:
           inputs: By name, an array, the path of a file in any format, or a number, which
             sets a parameter or fills a variable.
           **more: More inputs, with `src_coordinates` for `src.coordinates`. Unless the
-            program declares these names, they make it a survey:
+            program declares these names, they make outputs smaller:
+              out_steps: For fields with frames, the range of steps to keep.
+              out_region: For fields, the name of the region to keep.
+              out_bits: For any output, 16, 32 or 64.
+            And these make it a survey:
               shots: How many. An input with one more leading axis differs among them, and so
                 does a list of files, or of arrays that differ in shape. Outputs gain that axis,
                 or are lists if they differ in shape.
@@ -369,6 +373,12 @@ class Operator:
         own = [key for key in _survey.KEYWORDS if key in more and not self._names.declares(key)]
         choices = {key: value for key in own if (value := more.pop(key)) is not None}
 
+        trims = {
+            key: {self._names.output(key, name): value for name, value in given.items()}
+            for key in TRIMS
+            if not self._names.declares(key) and (given := _mapping(key, more.pop(key, None)))
+        }
+
         values: dict[str, object] = {}
         keywords: dict[str, str] = {}
         for keyword, value in self._items([*_mapping("inputs", inputs).items(), *more.items()]):
@@ -382,6 +392,8 @@ class Operator:
             if choices
             else Run(self._handle, keywords)
         )
+        if trims:
+            run.trim(trims)
         for key, value in settings.items():
             if value is not None:
                 run.set(key, value)

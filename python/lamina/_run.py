@@ -51,6 +51,19 @@ def observing(progress: Progress) -> Generator[Any, None, None]:
         raise raised.pop()
 
 
+TRIMS = ("out_steps", "out_region", "out_bits")
+_TYPES: dict[int, type[np.floating]] = {2: np.float16, 4: np.float32, 8: np.float64}
+
+
+def _trim_text(keyword: str, value: object) -> str:
+    """As the command's flag takes it."""
+    if keyword != "out_steps":
+        return str(value)
+    if not isinstance(value, range | slice) or value.step not in (1, None):
+        raise TypeError(f"'out_steps' takes ranges or slices that ascend by 1, not {value!r}")
+    return ":".join("" if end is None else str(end) for end in (value.start, value.stop))
+
+
 class Run:
     def __init__(self, operator: _library.OperatorHandle, keywords: Mapping[str, str]) -> None:
         """`keywords` has the caller's spellings, for messages."""
@@ -58,6 +71,7 @@ class Run:
         self._keywords = keywords
         self._warned = 0
         self._keeps_inputs = False
+        self._lends_float16 = False
         self._outputs: dict[str, NDArray[Any]] = {}
         self._borrowed: list[NDArray[Any]] = []
         # Stand-ins for the outputs that the library cannot write.
@@ -71,6 +85,16 @@ class Run:
         numbers = _arguments.numbers(key, value)
         values = (c_double * len(numbers))(*numbers)
         self._call(library.lamina_run_set, encode(key, key), values, len(numbers))
+
+    def trim(self, keywords: Mapping[str, Mapping[str, object]]) -> None:
+        """`keywords` has some of TRIMS, each with a value for some outputs."""
+        options = [
+            (keyword.replace("_", "-"), f"{name}={_trim_text(keyword, value)}")
+            for keyword, values in keywords.items()
+            for name, value in values.items()
+        ]
+        self._call(library.lamina_run_trim, _library.option_list(options))
+        self._lends_float16 = True
 
     def give(self, name: str, value: object, *, is_parameter: bool) -> None:
         keyword = self._keywords.get(name, name)
@@ -133,7 +157,7 @@ class Run:
         """An output's shape and type."""
         array = _library.Array()
         self._call(library.lamina_run_shape, name.encode(), array)
-        return array.shape[: array.rank], np.float32 if array.element_bytes == 4 else np.float64
+        return array.shape[: array.rank], _TYPES[array.element_bytes]
 
     def provide(self, name: str, array: NDArray[Any] | None) -> Any:
         """Has the run fill `array`, or a new one, and gives it."""
@@ -147,7 +171,8 @@ class Run:
         return array[:rows] if rows < len(array) else array
 
     def collect(self, name: str, array: NDArray[Any]) -> None:
-        if not _arguments.can_lend(array):
+        as_it_is = self._lends_float16 and array.dtype == np.float16 and array.flags.aligned
+        if not as_it_is and not _arguments.can_lend(array):
             self._staged[name] = _arguments.lendable(array)
         # The library checks the arrays that it sees.
         for other, earlier in self._outputs.items() if self._staged else ():

@@ -243,7 +243,8 @@ double InterpreterBytes(const ir::Program& program,
 
 absl::StatusOr<std::unique_ptr<Simulation>> Interpret(
     const ir::Program& program, const ir::Bindings& bindings) {
-  LAMINA_RETURN_IF_ERROR(ir::CheckBindings(program, bindings));
+  LAMINA_RETURN_IF_ERROR(
+      ir::CheckBindings(program, bindings, /*checks_mirrors=*/false));
   return std::make_unique<interpreter::Interpreter>(program, bindings);
 }
 

@@ -9,6 +9,18 @@ package(default_visibility = [
 ])
 
 cc_library(
+    name = "binomial",
+    hdrs = ["binomial.h"],
+)
+
+cc_embedded_text(
+    name = "binomial_text",
+    src = "binomial.h",
+    namespace = "lamina::step",
+    symbol = "kBinomialText",
+)
+
+cc_library(
     name = "table",
     hdrs = [
         "owned_table.h",

@@ -11,6 +11,7 @@
 #endif
 
 #include "runtime/lamina_abi.h"
+#include "runtime/step/state.h"
 #include "runtime/step/step.h"
 #include "runtime/step/table.h"
 
@@ -52,6 +53,17 @@ inline lamina_host CpuHost(const lamina_host* given) {
     free(static_cast<char**>(memory)[-1]);
   };
   return host;
+}
+
+// What MovePoints was given for that set, or null.
+inline const double* PathOf(lamina_state* state, int points, int64_t* steps) {
+  const State& s = StateOf(state);
+  for (int i = 0; i < s.header.point_table_count; ++i) {
+    if (s.table->point_tables[i].points != points) continue;
+    *steps = s.paths[i].steps;
+    return s.paths[i].positions;
+  }
+  return nullptr;
 }
 
 template <const Table& kTable, lamina_host (*kHost)(const lamina_host*),

@@ -313,7 +313,7 @@ int LendFrames(lamina_state* state, const char* name, char* frames,
                int64_t first, bool stale) {
   State& s = StateOf(state);
   const int found = BufferNamed(*s.table, name);
-  if (found < 0 || s.table->buffers[found].period == 0 || s.header.on_gpu)
+  if (found < 0 || s.table->buffers[found].period == 0)
     return LAMINA_BAD_ARGUMENT;
   Storage& storage = s.storage[found];
   storage.frames = frames;

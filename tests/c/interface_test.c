@@ -88,6 +88,24 @@ static void runs_on_the_callers_memory(void) {
   lamina_run_free(run);
 }
 
+static void gives_16_bits(void) {
+  const char* const options[] = {"out-bits=u=16", NULL};
+  const char* const unknown[] = {"out-region=u=top", NULL};
+  uint16_t halves[6] = {0};
+  lamina_array u;
+  lamina_run* run = create();
+  REFUSES(lamina_run_trim(run, unknown), "unknown region 'top'");
+  SUCCEEDS(lamina_run_trim(run, options));
+  SUCCEEDS(lamina_run_value(run, "m", 2));
+  SUCCEEDS(lamina_run_shape(run, "u", &u));
+  u.data = halves;
+  SUCCEEDS(lamina_run_output(run, "u", &u));
+  SUCCEEDS(lamina_run_finish(run, NULL, NULL));
+  /* These are the bits of 2. */
+  EXPECT(u.element_bytes == 2 && halves[0] == 0x4000 && halves[5] == 0x4000);
+  lamina_run_free(run);
+}
+
 static void cancels(void) {
   lamina_run* run = create();
   SUCCEEDS(lamina_run_value(run, "m", 1));
@@ -178,6 +196,7 @@ int main(void) {
   const char* scratch = getenv("TEST_TMPDIR");
   if (scratch != NULL) setenv("LAMINA_CACHE_DIR", scratch, 1);
   runs_on_the_callers_memory();
+  gives_16_bits();
   cancels();
   differentiates();
   describes_its_names();

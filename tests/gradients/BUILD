@@ -14,6 +14,7 @@ exports_files(
             test,
             "checks.py",
             "conftest.py",
+            "generated.py",
             "random_problem.py",
             "shots.py",
             "//tests/workflows:command.py",
@@ -45,6 +46,7 @@ cc_test(
     srcs = ["binomial_test.cc"],
     deps = [
         "//api/gradient:binomial",
+        "//runtime/step:binomial",
         "@googletest//:gtest_main",
     ],
 )

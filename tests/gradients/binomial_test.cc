@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "runtime/step/binomial.h"
 
 namespace lamina::api {
 namespace {
@@ -35,7 +36,7 @@ TEST(Binomial, NoScheduleRunsFewerLeaves) {
         best = std::min(
             best, first + least[held][first] + least[held - 1][leaves - first]);
       EXPECT_EQ(Follow(leaves, held), best) << leaves << " with " << held;
-      EXPECT_EQ(UntapedLeaves(leaves, held), best)
+      EXPECT_EQ(step::UntapedLeaves(leaves, held), best)
           << leaves << " with " << held;
     }
   }

@@ -7,9 +7,9 @@ static float* at(const lamina_buffer* b, int64_t i, int64_t j) {
   return (float*)b->data + i * b->stride[0] + j * b->stride[1];
 }
 
-static int input(void* context, const char* name, int32_t level,
+static int input(void* context, const char* name, int32_t level, int64_t frame,
                  const lamina_buffer* b) {
-  (void)context, (void)level;
+  (void)context, (void)level, (void)frame;
   for (int64_t i = 0; i < b->extent[0]; ++i) {
     for (int64_t j = 0; j < b->extent[1]; ++j)
       *at(b, i, j) = name[0] == 'v' ? 1500 : i == 3;
@@ -17,9 +17,9 @@ static int input(void* context, const char* name, int32_t level,
   return 0;
 }
 
-static int seed(void* context, const char* name, int32_t level,
+static int seed(void* context, const char* name, int32_t level, int64_t frame,
                 const lamina_buffer* output, const lamina_buffer* b) {
-  (void)context, (void)name, (void)level;
+  (void)context, (void)name, (void)level, (void)frame;
   for (int64_t i = 0; i < b->extent[0]; ++i) {
     for (int64_t j = 0; j < b->extent[1]; ++j) *at(b, i, j) = *at(output, i, j);
   }
@@ -27,8 +27,8 @@ static int seed(void* context, const char* name, int32_t level,
 }
 
 static int gradient(void* context, const char* name, int32_t level,
-                    const lamina_buffer* b) {
-  (void)context, (void)name, (void)level;
+                    int64_t frame, const lamina_buffer* b) {
+  (void)context, (void)name, (void)level, (void)frame;
   for (int64_t i = 0; i < b->extent[0]; ++i) {
     for (int64_t j = 0; j < b->extent[1]; ++j) printf("%.9g\n", *at(b, i, j));
   }
@@ -36,6 +36,7 @@ static int gradient(void* context, const char* name, int32_t level,
 }
 
 int main(void) {
-  const lamina_gradient_host host = {NULL, input, seed, gradient};
+  const lamina_gradient_host host = {
+      .input = input, .seed = seed, .gradient = gradient};
   return p_gradient(p_forward_program()->defaults, &host);
 }

@@ -11,7 +11,17 @@ from shots import SHOT
 from checks import assert_close
 from command import REFERENCE
 
-FRAMES = SHOT + "field us(save=50)\nfield image\nimage += us*u\nreduce energy = sum(u**2)\n"
+FRAMES = f"""{SHOT}
+field us(save=50)
+field image
+image += us*u
+reduce energy = sum(u**2)
+points echo(at=[(105, 155), (200, 325)], interpolation=sinc) = 0.01
+inject u.forward += sin(echo)/9
+sample echo = u
+inject u.forward += tanh(echo*vp/999)/9
+sample echo = u.forward
+"""
 
 
 def differentiate(run, text, wrt, *flags, **more):
@@ -56,7 +66,7 @@ def test_ranks_give_one_ranks_gradient(run, ranks, data, topology):
     np.save(run.folder / "energy.npy", np.full(150, 1e-3))
     flags = ["--observed", "rec=data.npy", "--observed", "image=image.npy"]
     flags += ["--seed", "energy=energy.npy", "--dtype", "float64", "--threads", 1]
-    wrt, more = ["vp", "src", "f0", "b", "us"], {"inputs": {"us": np.ones((3, 40, 50))}}
+    wrt, more = ["vp", "src", "f0", "b", "us", "echo"], {"inputs": {"us": np.ones((3, 40, 50))}}
     one, want = differentiate(run, FRAMES, wrt, *flags, *REFERENCE, **more)
     more |= {"launcher": ranks(3), "env": {"LAMINA_CXXFLAGS": "-O0"}}
     many, got = differentiate(run, FRAMES, wrt, *flags, "--topology", topology, **more)

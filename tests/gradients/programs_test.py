@@ -6,7 +6,7 @@ from pathlib import Path
 import lamina
 import numpy as np
 import pytest
-from shots import SHOT, SOLVER
+from shots import EVERYTHING, SHOT, SOLVER
 
 from checks import assert_close, assert_transposes, central_differences
 
@@ -180,3 +180,43 @@ def test_an_infinite_slope_is_named():
 def test_every_leaves_out_no_step_of_what_only_the_last_one_decides():
     op = interpreted("grid(shape=3)\ntime(steps=6)\nfield k = 1\nfield f\nf = k*t")
     assert op.gradient("k", seed={"f": 1}, every=4)[1]["k"].tolist() == [5, 5, 5]
+
+
+def test_feedback_nests_on_reductions_frames_and_short_axes(no_warnings):
+    op = interpreted(EVERYTHING)
+    inputs = {"gain": 0.7, "a": np.linspace(1, 2, 24), "echo": np.ones((40, 2)), "w": np.ones(3)}
+    outputs = ["echo", "us", "energy", "w"]
+    # One operator serves axes that are shorter and longer than its stencils.
+    for shape in [(24, 2), (24, 9), (24, 1), (24, 3)]:
+        arguments = {"shape": shape, "echo_coordinates": [[3.5, 0], [20.25, 0]]}
+        _, direction, changes = assert_transposes(op, inputs, outputs, inputs=inputs, **arguments)
+        differences = central_differences(op, direction, outputs, 1e-7, inputs, **arguments)
+        assert_close(changes, differences, 1e-6)
+
+
+@pytest.mark.parametrize("target", ["reference", "cpu"])
+def test_a_nest_can_have_more_loops_than_an_array_has_dimensions(target, unoptimised):
+    loops = ", ".join(f"{index}=2" for index in "abcdefghi")
+    text = "param n = 3\narray w(shape=(3,), dtype=float64)\n"
+    text += f"nest deep({loops}, j=n) {{ w[j] += sin(w[a + i])/99 }}"
+    op, inputs = lamina.compile(text, target), {"w": np.arange(3.0)}
+    _, direction, changes = assert_transposes(op, ["w"], ["w"], inputs=inputs)
+    assert_close(changes, central_differences(op, direction, ["w"], 1e-6, inputs), 1e-7)
+
+
+@pytest.mark.parametrize("wrt", [["gain"], ["gain", "rec", "us"]])
+def test_a_resumed_run_takes_its_later_rows_from_the_defaults(wrt):
+    op = interpreted("""grid(shape=4)
+        time(steps=6)
+        param gain = 2
+        field u(time_order=1) = x
+        field us(save=2) = gain**2*x
+        points rec(at=[1.5]) = gain**2*t
+        inject u.forward += rec
+        us += u
+        sample rec = u""")
+    inputs = {"gain": 2.0, "rec": np.ones((3, 1)), "us": np.ones((2, 4))}
+    arguments = {"inputs": inputs, "steps": range(3, 6)}
+    _, direction, changes = assert_transposes(op, wrt, ["rec", "us"], **arguments)
+    differences = central_differences(op, direction, ["rec", "us"], 1e-6, **arguments)
+    assert_close(changes, differences, 1e-8)

@@ -35,3 +35,35 @@ u.forward = u - dt*sin(p)*u
 reduce energy = sum(u**2)
 stop if t > 3.95
 """
+
+# Feedback, a nest that reads scalars, frames, a profile, defaults, motion and a very short axis.
+EVERYTHING = """
+grid(shape=(24, 2), space_order=4, pad={x: 2}, dtype=float64)
+time(dt=0.5, steps=40)
+param gain = 0.7
+param bias = 0.2 + gain**2
+field a(axes=x) = 1 + sin(x)/3
+field unused
+field u(time_order=1, outside={x: (even, edge), y: periodic}) = cos(x + y)
+field v(time_order=1, outside=edge)
+field forcing(save=3) = sin(x)
+field us(save=2) = gain*a
+series fade = exp(-gain*t/9)
+points src(at=[(4.2 + t/2, 0)], attributes={size: gain*x}) = cos(gain*t + x)
+points echo(at=[(3.5, 0.5), (20.25, 0.75)], interpolation=sinc) = 0.5
+array w(shape=(3,), dtype=float64) = bias
+u.forward = 0.8*u + a*u.laplace/20 + v/9
+u.forward += forcing/5
+inject u.forward += src*src.size*a*fade
+inject u.forward += sin(echo*a)/4
+repeat 3 {
+  sample echo = u.forward*v + u
+  inject v.forward += tanh(echo*gain)/3
+  sample echo = 0.5*v.dy + u
+  reduce energy = sum(v.forward**2/50)
+  stop if energy > 0.002
+}
+nest mix(i=2) { w[i + 1] = sin(w[i]*energy + w[i + 1]) + energy*fade }
+us += tanh(u)
+stop if t > 15
+"""

@@ -10,6 +10,7 @@ python_test(
         "refusal_test.py",
         "run_test.py",
         "sharing_test.py",
+        "trim_test.py",
         "warning_test.py",
     ],
     data = ["//python:lamina"],

@@ -41,9 +41,12 @@ class Writer:
     def some_axes(self, probability):
         return [axis for axis in self.axes if self.chance(probability)]
 
-    def grid(self):
+    def sides(self):
         sides = [self.pick(24, 25, 29, 34) for _ in self.axes]
-        sides[-1] = self.pick(27, 48, 67, 110)
+        return [*sides[:-1], self.pick(27, 48, 67, 110)]
+
+    def grid(self):
+        sides = self.sides()
         self.shape = dict(zip(self.axes, sides, strict=True))
         padded = self.some_axes(0.6) if self.chance(0.6) else []
         self.pad = {
@@ -163,7 +166,8 @@ class Writer:
             for axis in self.axes:
                 low, high = -self.pad[axis][0], self.shape[axis] - 1 + self.pad[axis][1]
                 inside = self.random.randint(8 * low, 8 * high) / 8
-                cells.append(self.pick(low, high, low + 0.375, high - 0.25, inside, inside, inside))
+                cell = self.pick(low, high, low + 0.375, high - 0.25, inside, inside, inside)
+                cells.append(min(max(cell, low), high))
             places.append(tuple(-3 + 1.5 * cell for cell in cells))
         name, at = f"p{len(self.points)}", str(places)
         if self.variety.random() < 0.25:
