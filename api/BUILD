@@ -184,6 +184,7 @@ cc_library(
         "//ir:target",
         "//ir/analysis:check_bindings",
         "//ir/analysis:evaluate",
+        "//runtime:abi",
         "//runtime:communicator",
         "//runtime:compiled_simulation",
         "//runtime/host:machine",

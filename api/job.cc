@@ -205,8 +205,7 @@ absl::Status CheckPeriods(const Program& program,
         period.where,
         absl::StrCat(period.what, " is ", steps,
                      ", but the program was built for ", period.steps),
-        "the shots of a survey must agree on it; in C++, call FitPeriods "
-        "before Bind");
+        "give all the shots of a survey the same count");
   }
   return absl::OkStatus();
 }

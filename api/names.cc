@@ -85,6 +85,9 @@ absl::StatusOr<Variable> FindVariable(std::string_view spelling,
   std::string remedy = Suggest(name, known);
   if (ir::Find(program.parameters, name) != nullptr) {
     remedy = absl::StrCat("it is a parameter: use --set ", name, "=VALUE");
+  } else if (ir::Find(program.parameters, absl::StrCat(name, "_0")) !=
+             nullptr) {
+    remedy = absl::StrCat("for a list, use --set ", name, "=VALUE,VALUE");
   } else if (std::ranges::count(program.lets, name) > 0) {
     remedy = "a `let` stores nothing: assign it to a field";
   }

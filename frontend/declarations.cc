@@ -204,8 +204,7 @@ absl::Status LowerTime(const SyntaxStatement& statement, Scope& scope) {
       LAMINA_RETURN_IF_ERROR(
           Positive(*duration, kUsesSettings, "the duration", scope).status());
     }
-    // A quotient such as 1.1/0.1 passes its whole number by a rounding error.
-    steps.value = steps.value / ir::TimeStep() * ir::Constant(1 - 1e-13);
+    steps.value = steps.value / ir::TimeStep();
     steps.take = Default::Take::kCeil;
   }
   return SetTime(steps, scope);

@@ -1,5 +1,6 @@
 #include "frontend/defaults.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -43,8 +44,10 @@ absl::Status Default::Apply(const ir::Program& program,
   LAMINA_ASSIGN_OR_RETURN(
       double number,
       AsFinite(ir::Evaluate(value, program, bindings), what(), where));
-  if (take == Take::kCeil) number = std::ceil(number);
-  if (take == Take::kFloor) number = std::floor(number);
+  // A quotient such as 1.1/0.1 passes its whole number by a rounding error.
+  const double slack = std::min(1e-14 * std::abs(number), 1e-3);
+  if (take == Take::kCeil) number = std::ceil(number - slack);
+  if (take == Take::kFloor) number = std::floor(number + slack);
   switch (of) {
     case Of::kParameter:
       return Store<double>(number, bindings.parameters[index]);

@@ -80,6 +80,11 @@ Result OperandOf(const Syntax& node, Scope& scope) {
   // A dipole.
   if (operand->kind == Term::Kind::kValue && operand->uses == kUsesPoints)
     return operand;
+  if ((operand->uses & kUsesPoints) != 0) {
+    return ir::UserError(
+        node.where, "a dipole is one derivative of the points alone",
+        "put any factor outside it, as in 2*src.dx, or in the points' default");
+  }
   LAMINA_RETURN_IF_ERROR(
       RequireOnly(*operand, kUsesGrid, "a stencil or a time level"));
   return operand;

@@ -18,6 +18,7 @@
 #include "frontend/term.h"
 #include "frontend/values.h"
 #include "ir/accesses.h"
+#include "ir/bindings.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/location.h"
@@ -147,14 +148,20 @@ absl::StatusOr<const Term*> ResolveRounding(std::string_view function,
   LAMINA_ASSIGN_OR_RETURN(const double value,
                           Number(operand, kUsesSettings, function, scope));
   LAMINA_ASSIGN_OR_RETURN(const Expr e, scope.placer().Place(operand));
-  const bool up = function == "ceil";
-  const double whole = up ? std::ceil(value) : std::floor(value);
+  const Default rounded = {
+      .value = e,
+      .where = where,
+      .take = function == "ceil" ? Take::kCeil : Take::kFloor,
+      .late = scope.IsEstimated(e)};
+  // The default's own rounding, on a copy that holds just the number.
+  ir::Bindings one = {.parameters = {0}};
+  LAMINA_RETURN_IF_ERROR(
+      (Default{.value = ir::Constant(value), .take = rounded.take}.Apply(
+          scope.program(), one)));
+  const double whole = one.parameters[0];
   if (e.IsConstant()) return scope.terms().Value(ir::Constant(whole), 0, where);
-  return Declare({.value = e,
-                  .where = where,
-                  .take = up ? Take::kCeil : Take::kFloor,
-                  .late = scope.IsEstimated(e)},
-                 absl::StrCat(function, "_value"), whole, operand.uses, scope);
+  return Declare(rounded, absl::StrCat(function, "_value"), whole, operand.uses,
+                 scope);
 }
 
 absl::Status CheckExtremes(Scope& scope) {

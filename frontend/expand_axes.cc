@@ -202,12 +202,14 @@ Expander::Result Expander::Property(const Syntax* attribute) {
     return NewName(owner.kind == Kind::kSequence ? "True" : "False",
                    attribute->where);
   if (name != "lattice" && name != "axis" && name != "operand" &&
-      name != "degree")
+      name != "degree" && name != "period")
     return Spread(attribute);
 
   const ir::Location where = attribute->where;
   LAMINA_ASSIGN_OR_RETURN(const Term* term, Resolve(owner, scope_));
   if (name == "lattice") return AxisTuple(LatticeOf(*term), where);
+  if (name == "period")
+    return NewNumber(static_cast<double>(term->every), where);
   const int degree = term->stencil ? term->stencil->order.value_or(0) : 0;
   if (name == "degree") return NewNumber(degree, where);
   if (degree == 0) {

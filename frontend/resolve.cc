@@ -237,6 +237,15 @@ Result Extreme(Op op, const Syntax& call, Scope& scope) {
       Operands(call, {.function = name, .variadic = true}, scope));
   if (operands.size() == 1 && IsFixed(*operands[0]))
     return ResolveExtreme(op, *operands[0], call.where, scope);
+  if (operands.size() == 1 &&
+      (operands[0]->uses & (kUsesTime | kUsesSeries)) != 0) {
+    return ir::UserError(FirstUse(*operands[0], kUsesTime | kUsesSeries).where,
+                         absl::StrCat("this changes with time, so its ", name,
+                                      " is not known before the run"),
+                         absl::StrCat("a material must be fixed; for a value "
+                                      "at each step, write reduce NAME = ",
+                                      name, "(...)"));
+  }
   if (operands.size() < 2) {
     return ir::UserError(call.where,
                          absl::StrCat(name, " needs two or more arguments"),

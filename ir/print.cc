@@ -77,11 +77,10 @@ class Writer {
     }
     const ExprPrinter printer = Prepare(roots);
     for (const Equation& equation : equations) {
-      Line(
-          EquationLine(equation,
-                       WithPeriod(printer.Print(equation.value), equation.every,
-                                  {equation.target, equation.value}),
-                       program_));
+      const bool implied =
+          equation.every == PeriodOfFrames({equation.target, equation.value});
+      Line(EquationLine(equation, printer.Print(equation.value), program_),
+           implied ? "" : absl::StrCat(" every ", equation.every));
     }
   }
 
@@ -179,17 +178,22 @@ class Writer {
     Line("param ", parameter.name, " = ", NumberSource(parameter.value));
   }
 
+  int64_t PeriodOfFrames(const std::vector<Expr>& parts) const {
+    int64_t period = 1;
+    for (const Expr read : Collect(parts, Op::kRead)) {
+      const Field* field = Find(program_.fields, read.name());
+      if (field != nullptr && field->save > 0)
+        period = std::lcm(period, field->save);
+    }
+    return period;
+  }
+
   // Names again a field with frames that folded away, since it decides when the
   // statement runs.
   std::string WithPeriod(std::string value, int64_t every,
                          const std::vector<Expr>& parts) const {
     if (every == 1) return value;
-    int64_t named = 1;
-    for (const Expr read : Collect(parts, Op::kRead)) {
-      const Field* field = Find(program_.fields, read.name());
-      if (field != nullptr && field->save > 0)
-        named = std::lcm(named, field->save);
-    }
+    int64_t named = PeriodOfFrames(parts);
     for (const Field& field : program_.fields) {
       if (field.save == 0 || every % field.save != 0 || named % field.save == 0)
         continue;

@@ -77,10 +77,8 @@ absl::Status Run::AddValue(const std::string& name, double value) {
     return ir::UserError({}, absl::StrCat("'", name, "' cannot be one number"),
                          "give an array of points by axes");
   }
-  if (shots_)
-    return AddInput(name, Input::FromArray(PlainName(name), {{}, {value}}));
-  fills_.push_back({.name = name, .variable = variable, .value = value});
-  return absl::OkStatus();
+  return AddInput(
+      name, Input::FromArray(shots_ ? PlainName(name) : name, {{}, {value}}));
 }
 
 absl::Status Run::CheckRole(std::string_view name) const {
@@ -125,7 +123,7 @@ absl::Status Run::Trim(Economies economies) {
 }
 
 absl::Status Run::MakeSurvey(SurveyOptions options) {
-  if (shots_ || job_ || !inputs_.empty() || !fills_.empty()) {
+  if (shots_ || job_ || !inputs_.empty()) {
     return ir::UserError({}, "the run has inputs already",
                          "call lamina_run_survey once, before giving any");
   }
@@ -141,42 +139,18 @@ absl::StatusOr<Shots*> Run::Survey() {
                        "call lamina_run_survey first");
 }
 
-absl::Status Run::FitOperator(const std::vector<Input>& inputs) {
-  if (op_->program.periods().empty()) return absl::OkStatus();
-  LAMINA_ASSIGN_OR_RETURN(const Program fitted,
-                          FitPeriods(op_->program, settings_, inputs));
-  if (op_->HasPeriodsOf(fitted)) return absl::OkStatus();
-  LAMINA_ASSIGN_OR_RETURN(op_, compiled_->Fitted(fitted));
-  if (derivative_)
-    derivative_.emplace(*op_, GradientOptions(derivative_->options()));
-  return absl::OkStatus();
-}
-
 absl::Status Run::Bind() {
   if (job_) return absl::OkStatus();
-  std::vector<Input> inputs = inputs_;
-  // Fields come first, since their values can decide the number of steps.
-  for (const bool fields : {true, false}) {
-    const auto is_due = [fields](const Fill& fill) {
-      return (fill.variable.kind == Kind::kField) == fields;
-    };
-    if (!fields) LAMINA_RETURN_IF_ERROR(FitOperator(inputs));
-    if (std::ranges::none_of(fills_, is_due)) continue;
-    LAMINA_ASSIGN_OR_RETURN(Job sizes, (fields ? BindGrid : api::Bind)(
-                                           op_->program, settings_, inputs));
-    sizes.keep_pad = false;
-    for (Fill& fill : fills_) {
-      if (!is_due(fill)) continue;
-      lamina_buffer repeated =
-          DenseBuffer(&fill.value, sizeof(double),
-                      OutputShape(fill.variable, placed(), sizes));
-      std::ranges::fill(repeated.stride, 0);
-      LAMINA_ASSIGN_OR_RETURN(Input input,
-                              Input::FromMemory(fill.name, repeated));
-      inputs.push_back(std::move(input));
+  if (!op_->program.periods().empty()) {
+    LAMINA_ASSIGN_OR_RETURN(const Program fitted,
+                            FitPeriods(op_->program, settings_, inputs_));
+    if (!op_->HasPeriodsOf(fitted)) {
+      LAMINA_ASSIGN_OR_RETURN(op_, compiled_->Fitted(fitted));
+      if (derivative_)
+        derivative_.emplace(*op_, GradientOptions(derivative_->options()));
     }
   }
-  LAMINA_ASSIGN_OR_RETURN(job_, api::Bind(op_->program, settings_, inputs));
+  LAMINA_ASSIGN_OR_RETURN(job_, api::Bind(op_->program, settings_, inputs_));
   return absl::OkStatus();
 }
 

@@ -67,18 +67,11 @@ class Run {
     Selection filled;  // The part that gets values.
     bool is_change = false;
   };
-  // One value for a whole variable, which waits to learn its shape.
-  struct Fill {
-    std::string name;
-    Variable variable;
-    double value;
-  };
 
   const ir::Program& placed() const { return op_->program.placed(); }
   Settings& settings() { return shots_ ? shots_->plan().settings : settings_; }
   absl::Status CheckUnbound() const;
   absl::Status CheckUnstarted() const;
-  absl::Status FitOperator(const std::vector<Input>& inputs);
   absl::Status Bind();
   absl::Status Check();
   absl::Status CheckRole(std::string_view name) const;
@@ -94,7 +87,6 @@ class Run {
   Settings settings_ = {.keep_later_rows = true};
   Economies economies_;
   std::vector<Input> inputs_;
-  std::vector<Fill> fills_;
   std::vector<Output> outputs_;
   std::optional<Derivative> derivative_;
   std::optional<Shots> shots_;  // It takes over all that follows.

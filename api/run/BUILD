@@ -170,6 +170,7 @@ cc_library(
     hdrs = ["growth_check.h"],
     deps = [
         ":storage",
+        "//api:job",
         "//api:names",
         "//io:array",
         "//ir:diagnostic",

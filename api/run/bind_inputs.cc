@@ -29,6 +29,7 @@
 #include "ir/program.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
+#include "runtime/lamina_abi.h"
 
 namespace lamina::api {
 namespace {
@@ -44,6 +45,26 @@ std::string Axes(size_t count) {
 std::string HasShape(const Input& input) {
   return absl::StrCat(input.Label(), " has shape ",
                       io::ShapeText(input.shape()));
+}
+
+// One value from the C interface, which stands for the whole variable.
+bool IsNumber(const Input& input) {
+  return input.shape().empty() && input.memory() == nullptr &&
+         input.path().empty();
+}
+
+absl::StatusOr<Input> Repeated(const Input& number,
+                               std::vector<int64_t> shape) {
+  double value = 0;
+  LAMINA_RETURN_IF_ERROR(number.CopyTo(DenseBuffer(&value, sizeof value, {}),
+                                       ir::ScalarType::kFloat64));
+  const auto fill = [value](const io::Box& /*box*/, const lamina_buffer& to) {
+    double copy = value;
+    CopyValues({.data = &copy, .element_bytes = sizeof copy, .rank = to.rank},
+               to);
+    return absl::OkStatus();
+  };
+  return Input::FromReader(number.name(), std::move(shape), fill);
 }
 
 // An input's size along each axis of the grid that its field varies along.
@@ -131,9 +152,11 @@ absl::Status CheckRows(const BoundInput& bound,
                        const std::vector<int64_t>& shape) {
   const std::vector<int64_t>& given = bound.input.shape();
   if (given.size() != shape.size()) {
-    return ir::UserError({}, HasShape(bound.input),
-                         absl::StrCat("'", bound.variable.name,
-                                      "' has one value for each step"));
+    return ir::UserError(
+        {}, HasShape(bound.input),
+        absl::StrCat(
+            "'", bound.variable.name,
+            "' has one value for each step: give a list, with no other axis"));
   }
   if (given[0] >= shape[0]) return absl::OkStatus();
   return ir::UserError(
@@ -220,7 +243,10 @@ absl::StatusOr<Input> Arrange(const Input& input, const Variable& variable,
 
 absl::StatusOr<Input> GiveShape(const Input& input, const Variable& variable,
                                 const ir::Program& program, const Job& job) {
-  if (variable.kind == Kind::kCoordinates || input.path().empty()) return input;
+  if (variable.kind == Kind::kCoordinates) return input;
+  if (IsNumber(input))
+    return Repeated(input, OutputShape(variable, program, job));
+  if (input.path().empty()) return input;
   std::vector<std::vector<int64_t>> shapes = {
       ShapeOf(variable, program, job.bindings),
       ShapeOf(variable, program, job.bindings, /*padded=*/true)};
@@ -274,7 +300,9 @@ absl::Status TakeGridShape(const Settings& settings, const ir::Program& program,
                            Job& job) {
   std::vector<FieldInput> inputs;
   for (const BoundInput& bound : job.inputs) {
-    if (!bound.variable.is_field() || bound.input.is_shapeless()) continue;
+    if (!bound.variable.is_field() || bound.input.is_shapeless() ||
+        IsNumber(bound.input))
+      continue;
     LAMINA_ASSIGN_OR_RETURN(inputs.emplace_back(), SizesOf(bound, program));
   }
   const auto is_padded = [&](const FieldInput& given) {
@@ -314,6 +342,11 @@ absl::Status TakeGridShape(const Settings& settings, const ir::Program& program,
               program.grid.IsPadded() ? " and all its padding or none" : "",
               "; without --shape the inputs decide it"));
     }
+  }
+  for (auto& [variable, input] : job.inputs) {
+    if (variable.kind != Kind::kField || !IsNumber(input)) continue;
+    LAMINA_ASSIGN_OR_RETURN(
+        input, Repeated(input, ShapeOf(variable, program, job.bindings)));
   }
   return absl::OkStatus();
 }

@@ -26,11 +26,13 @@ constexpr std::string_view kDomainRemedy =
     "look for a division by zero, or a log or sqrt of a negative value";
 
 std::string Describe(const Variable& variable) {
-  const std::string_view kind = variable.is_field()             ? "field"
-                                : variable.kind == Kind::kArray ? "array"
-                                : variable.kind == Kind::kReduction
-                                    ? "reduction"
-                                    : "point set";
+  const std::string_view kind =
+      variable.is_field()                 ? "field"
+      : variable.kind == Kind::kArray     ? "array"
+      : variable.kind == Kind::kReduction ? "reduction"
+      : variable.kind == Kind::kSeries    ? "series"
+      : variable.kind == Kind::kAttribute ? "attribute"
+                                          : "point set";
   return absl::StrCat(kind, " '", variable.name, "'");
 }
 
@@ -56,6 +58,10 @@ ir::Location Declaration(const Variable& variable, const ir::Program& program) {
     return program.reductions[variable.index].where;
   if (variable.kind == Kind::kArray)
     return program.arrays[variable.index].where;
+  if (variable.kind == Kind::kSeries)
+    return program.series[variable.index].where;
+  if (variable.kind == Kind::kAttribute)
+    return program.attributes[variable.index].where;
   return program.points[variable.index].where;
 }
 

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "api/job.h"
 #include "api/names.h"
 #include "api/run/storage.h"
 #include "io/array.h"
@@ -67,6 +68,23 @@ absl::StatusOr<double> LargestSource(Storage& storage) {
   return largest;
 }
 
+// Whether it is a wave that its sources, though not silent, have left at rest.
+absl::StatusOr<bool> IsUnreached(const Variable& field, Storage& storage) {
+  const ir::Program& program = storage.placed();
+  const Job& job = storage.job();
+  const auto feeds = [&field](const ir::Statement& statement) {
+    const auto* inject = std::get_if<ir::Inject>(&statement);
+    return inject != nullptr && inject->target.name() == field.name;
+  };
+  if (program.fields[field.index].time_order < 2 ||
+      job.bindings.first_step > 0 || job.later_rows > 0 ||
+      std::ranges::none_of(program.statements, feeds))
+    return false;
+  LAMINA_ASSIGN_OR_RETURN(const double amplitude, storage.Amplitude(field));
+  LAMINA_ASSIGN_OR_RETURN(const double source, LargestSource(storage));
+  return amplitude == 0 && source > 0;
+}
+
 }  // namespace
 
 GrowthCheck::GrowthCheck(const Storage& storage, int64_t steps,
@@ -116,6 +134,20 @@ absl::StatusOr<std::vector<absl::Status>> GrowthCheck::Finish(Storage& storage,
   const std::vector<double> last = amplitudes_.back();
   amplitudes_.pop_back();
   for (size_t f = 0; f < fields_.size(); ++f) {
+    if (std::ranges::max(last) == 0 && !Has<ir::Stop>(storage.placed())) {
+      LAMINA_ASSIGN_OR_RETURN(const bool unreached,
+                              IsUnreached(fields_[f], storage));
+      if (unreached) {
+        warnings.push_back(ir::UserError(
+            storage.placed().fields[fields_[f].index].where,
+            absl::StrCat(
+                "field '", fields_[f].name,
+                "' is still zero everywhere, so its sources had no effect"),
+            "they may lie on or above a free surface, or where their factor is "
+            "zero"));
+        return warnings;
+      }
+    }
     const auto rate_since = [&](size_t i) {
       return (std::log(last[f]) - std::log(amplitudes_[i][f])) /
              static_cast<double>(done - due_[i]);

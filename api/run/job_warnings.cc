@@ -194,6 +194,7 @@ std::vector<absl::Status> SettingWarnings(const ir::Program& program,
   }
   for (const ir::Statement& statement : program.statements) {
     if (const auto* inject = std::get_if<ir::Inject>(&statement)) {
+      if (inject->taps) continue;  // A dipole is not cancelled by its image.
       WarnOfMirrors(inject->points, inject->target, inject->where,
                     absl::StrCat("injecting into '", inject->target.name(),
                                  "' has no effect"),
@@ -215,6 +216,19 @@ std::vector<absl::Status> InputWarnings(const ir::Program& program,
         {}, bound.input.Label() + " has no padding, so its edges are extended",
         "to resume a run exactly, write its fields with --keep-pad"));
     break;
+  }
+  for (const auto& [variable, input] : job.inputs) {
+    if (variable.kind != Kind::kCoordinates ||
+        !ir::Moves(program.points[variable.index]) ||
+        job.bindings.paths.contains(variable.index))
+      continue;
+    warnings.push_back(ir::UserError(
+        program.points[variable.index].where,
+        absl::StrCat("'", variable.name,
+                     "' moves in the program, but stands still where ",
+                     input.Label(), " puts it"),
+        "a table or a trace header holds one position a point; give a path as "
+        "steps by points by axes, in a .npy file"));
   }
   for (const Variable& variable : DeclaredVariables(program)) {
     if (absl::Status status = CheckTabulated(variable, program, job);

@@ -337,13 +337,10 @@ cc_library(
         "//api:names",
         "//api:options",
         "//api:program",
-        "//api/run:buffers",
         "//io:array",
         "//io:file_format",
         "//ir:diagnostic",
         "//ir:program",
-        "//ir:target",
-        "//runtime:abi",
         "@abseil-cpp//absl/status",
     ],
 )

@@ -11,50 +11,26 @@
 #include "api/names.h"
 #include "api/options.h"
 #include "api/program.h"
-#include "api/run/buffers.h"
 #include "api/survey/options.h"
 #include "api/survey/shot_inputs.h"
 #include "io/array.h"
 #include "io/file_format.h"
 #include "ir/program.h"
-#include "ir/scalar_type.h"
 #include "ir/status_macros.h"
-#include "runtime/lamina_abi.h"
 
 namespace lamina::api {
 namespace {
 
 using Kind = Variable::Kind;
 
-bool IsNumber(const SurveyInput& given) {
-  return given.input.shape().empty() && given.input.memory() == nullptr &&
-         given.input.path().empty();
-}
-
-absl::Status Shape(std::vector<int64_t> shape, int64_t shots,
-                   SurveyInput& given) {
-  Input& input = given.input;
-  if (!IsNumber(given)) {
-    shape.insert(shape.begin(), shots);
-    // A table's rows run through the shots, as they are written.
-    if (io::ElementCount(shape) != io::ElementCount(input.shape()) ||
-        (input.shape().size() > 1 && input.shape().back() != shape.back()))
-      return absl::OkStatus();
-    LAMINA_ASSIGN_OR_RETURN(input,
-                            input.AsModel(static_cast<int>(shape.size())));
-    LAMINA_ASSIGN_OR_RETURN(input, input.Reshaped(shape));
+absl::Status Stack(std::vector<int64_t> shape, int64_t shots, Input& input) {
+  shape.insert(shape.begin(), shots);
+  // A table's rows run through the shots, as they are written.
+  if (io::ElementCount(shape) != io::ElementCount(input.shape()) ||
+      (input.shape().size() > 1 && input.shape().back() != shape.back()))
     return absl::OkStatus();
-  }
-  double value = 0;
-  LAMINA_RETURN_IF_ERROR(input.CopyTo(DenseBuffer(&value, sizeof value, {}),
-                                      ir::ScalarType::kFloat64));
-  const auto fill = [value](const io::Box& /*box*/, const lamina_buffer& to) {
-    double copy = value;
-    CopyValues({.data = &copy, .element_bytes = sizeof copy, .rank = to.rank},
-               to);
-    return absl::OkStatus();
-  };
-  input = Input::FromReader(input.name(), std::move(shape), fill);
+  LAMINA_ASSIGN_OR_RETURN(input, input.AsModel(static_cast<int>(shape.size())));
+  LAMINA_ASSIGN_OR_RETURN(input, input.Reshaped(shape));
   return absl::OkStatus();
 }
 
@@ -69,7 +45,7 @@ absl::Status GiveShapes(Program& program, const Settings& settings,
     const auto variable = FindVariable(given.input.name(), placed);
     const bool lacks = !given.shot && variable.ok() &&
                        variable->kind != Kind::kCoordinates &&
-                       (given.input.is_shapeless() || IsNumber(given) ||
+                       (given.input.is_shapeless() ||
                         given.input.format() == io::FileFormat::kText);
     if (lacks) waiting.emplace_back(given, *variable);
     return lacks;
@@ -99,8 +75,8 @@ absl::Status GiveShapes(Program& program, const Settings& settings,
       auto& [given, variable] = one;
       job.keep_pad =
           settings.keep_pad && given.role != SurveyInput::Role::kValues;
-      LAMINA_RETURN_IF_ERROR(
-          Shape(OutputShape(variable, placed, job), shots.count(), given));
+      LAMINA_RETURN_IF_ERROR(Stack(OutputShape(variable, placed, job),
+                                   shots.count(), given.input));
       inputs.push_back(given);
     }
   }

@@ -12,9 +12,8 @@
 
 namespace lamina::api {
 
-// One number for a variable fills its shape in the first selected shot. A raw
-// file gets an axis for the shots if it has exactly the values for that.
-// `program` gets the periods that this shot needs.
+// A raw file gets an axis for the shots if it has exactly the values for that.
+// `program` gets the periods that the first selected shot needs.
 absl::Status GiveShapes(Program& program, const Settings& settings,
                         const SurveyOptions& options,
                         std::vector<SurveyInput>& inputs);

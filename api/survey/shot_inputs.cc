@@ -340,8 +340,13 @@ absl::Status ShotInputs::AddWhole(const SurveyInput& given,
         absl::StrCat(input.Label(), " has shape ", io::ShapeText(shape),
                      ", but the run has ", count_,
                      count_ == 1 ? " shot" : " shots"),
-        "an input that differs among shots has one entry for each, whichever "
-        "are selected; --shots gives their number");
+        absl::StrCat(
+            "an input that differs among shots has one entry for each, "
+            "whichever "
+            "are selected; --shots gives their number",
+            variable.kind == Kind::kCoordinates
+                ? ", and points that move take shots by steps by points by axes"
+                : ""));
   }
   const auto of = [input, stacked](int64_t shot) {
     return stacked ? input.Slice(shot) : input;

@@ -339,10 +339,11 @@ absl::StatusOr<ArrayFile> OpenTable(const InputFile& file,
 }
 
 absl::Status DecimalCommaRefusal(const ArrayFile& table) {
-  return absl::InvalidArgumentError(absl::StrCat(
-      "cannot read '", table.path,
-      "': one column is needed, and it has two, or one with a decimal comma; ",
-      DecimalCommaRemedy(table.format_flag)));
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot read '", table.path,
+                   "': one column is needed, and it has two, or one with a "
+                   "decimal comma; remove the other column, or ",
+                   DecimalCommaRemedy(table.format_flag)));
 }
 
 }  // namespace lamina::io

@@ -50,7 +50,7 @@ def test_the_shots_of_a_survey_share_one():
     op = interpreted(COUNTS)
     got = op.run(shots=2, c=np.ones((2, 3)), k=3, vp=1.5)
     assert found({name: values[1] for name, values in got.items()}) == expected(3, 5)
-    assert "shots of a survey must agree" in refusal(COUNTS, shots=2, k=[2, 3])
+    assert "all the shots of a survey the same" in refusal(COUNTS, shots=2, k=[2, 3])
 
 
 def test_a_count_that_is_none_is_refused_only_by_a_run_that_keeps_it():
@@ -96,3 +96,17 @@ def test_the_command_takes_a_list_with_commas(run):
     assert_transforms(got, [4], 1)
     assert "'stride' is not a list" in run.refusal(SPECTRUM, "--set", "stride=1,2")
     assert "from 1 to 512" in run.refusal(SPECTRUM, "--set", "frequencies=" + "1," * 600 + "1")
+
+
+def test_fourier_of_frames_weighs_each_by_its_steps():
+    text = "import waves; grid(shape=1); time(dt=1, steps=12); field us(save=2) = 1; let re, im = "
+    assert interpreted(text + "fourier(us, 0)").run()["re"] == [12]
+    assert interpreted(text + "fourier(us, 0, stride=4)").run()["re"] == [12]
+    assert "a frame only every 2 steps" in refusal(text + "fourier(us, 0, stride=3)")
+    with pytest.warns(lamina.ProgramWarning, match="0.3 is above 0.25, the highest"):
+        interpreted(text + "fourier(us, 0.3)").run()
+
+
+def test_explain_shows_the_count(run):
+    clusters = run(COUNTS, "--set", "k=3", verb="explain").summary["clusters"]
+    assert "every 3" in str(clusters[0]) and "every" not in str(clusters[1])

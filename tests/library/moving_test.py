@@ -37,7 +37,8 @@ def test_a_source_leaves_the_sum_of_its_weights_along_its_path(run, target):
 
 def test_fixed_positions_replace_a_path_and_parameters_change_it():
     op = interpreted(TRAIL)
-    assert op.run(src_coordinates=[[2.5]])["trail"] == pytest.approx(trail_of([2.5] * 10))
+    with pytest.warns(lamina.ProgramWarning, match="'src' moves in the program, but stands still"):
+        assert op.run(src_coordinates=[[2.5]])["trail"] == pytest.approx(trail_of([2.5] * 10))
     assert op.run(speed=-0.4, dt=0.5)["trail"] == pytest.approx(trail_of(5 - 0.2 * STEPS))
 
 

@@ -72,6 +72,15 @@ f = floor(-length/10) + 100*ceil(1.5)""")
     assert list(op.run(length=41)["f"]) == [195] * 6
 
 
+@pytest.mark.parametrize(("length", "step"), [(0.003, 0.0003), (0.3, 0.1), (0.004, 2e-6)])
+def test_ceil_and_floor_overlook_a_rounding_error(length, step):
+    text = f"""grid(shape=1); time(dt={step}); field f, g
+f = ceil({length}/dt) + floor({length}/dt); g = ceil({length}/{step}) + floor({length}/{step})"""
+    assert [values[0] for values in interpreted(text).run().values()] == [
+        2 * round(length / step)
+    ] * 2
+
+
 def test_a_requirement_stops_the_run_with_its_numbers(run):
     text = CLOCK + 'require min(vp) > 500, "vp falls to ", min(vp), "; raise it"'
     run(text, *TARGETS["reference"])

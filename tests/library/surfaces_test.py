@@ -1,5 +1,6 @@
 """Free surfaces that dip or bound a tilted medium, and what is sensed along a direction."""
 
+import lamina
 import numpy as np
 import pytest
 from models import (
@@ -137,3 +138,24 @@ strain_rate(das, v, (das.tx, das.ty))"""
             return sum(1j * w * c * slope(displacement(w, i, 1), j)(offset) for (i, j), c in pairs)
 
         assert relative_error(trace, synthesise(response, 480, DT)) < 0.02
+
+
+def buried(depth, medium="", **inputs):
+    body = f"let p = acoustic(vp, src, f0, surface={depth}, {medium})\nsample rec = p"
+    text = shot(body, (16, 12), (50, 80), [(110, 70)], time="dt=0.002, steps=130", pad=4)
+    return interpreted(text).run(**inputs)["rec"]
+
+
+def test_nothing_jumps_as_the_surface_passes_a_sample():
+    traces = [buried(depth, "rho=where(y < 35, 1500, 2200)") for depth in (29.989, 30.001)]
+    assert relative_error(*traces) < 1e-3
+
+
+def test_the_speed_in_the_air_does_not_matter():
+    vp = np.where(np.arange(12) < 3, [[9999]] * 16, VP)
+    assert (buried(25, vp=vp) == buried(25)).all()
+
+
+def test_a_source_in_the_air_draws_a_warning():
+    with pytest.warns(lamina.ProgramWarning, match="'p' is still zero everywhere"):
+        buried(25, src_coordinates=(50, 10))

@@ -26,6 +26,17 @@ def test_the_manual_of_pictures_runs(tmp_path, monkeypatch):
     assert (tmp_path / "ripple.gif").read_bytes().startswith(b"GIF89a")
 
 
+def test_the_readme_runs(tmp_path, monkeypatch):
+    section = Path("README.md").read_text().split("## A shot, a gradient and a survey")[1]
+    program, script = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:2]
+    monkeypatch.chdir(tmp_path)
+    Path("shot.stencil").write_text(program)
+    names = {}
+    exec(script, names)
+    assert (names["data"][1] == names["gather"]).all()
+    assert names["misfit"] > 0 and names["gradients"]["vp"][:, 38:42].any()
+
+
 def test_the_manual_runs(tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.DOTALL)
     monkeypatch.chdir(tmp_path)
