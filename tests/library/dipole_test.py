@@ -60,7 +60,7 @@ inject u.forward += (1 + u)*src.dx(order=2)"""
         ("inject u += src*src.dx", "a multiple of one derivative"),
         ("inject u += 1/src.dx", "a multiple of one derivative"),
         ("inject u += src.dxdy", "a multiple of one derivative"),
-        ("inject u += (2*src).dx", "cannot use points"),
+        ("inject u += (2*src).dx", "one derivative of the points alone"),
         ("inject walled += src.dx", "with its mirror along x"),
         ("u = src.dx", "points are read only by inject"),
     ],
