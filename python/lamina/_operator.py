@@ -329,10 +329,10 @@ class Operator:
     def _finish(
         self, run: Run, arrays: Mapping[str, NDArray[Any] | None], bar: Progress
     ) -> dict[str, NDArray[Any]]:
-        _warn(run.warnings(), stacklevel=3)
+        _warn(run.warnings(), stacklevel=4)
         results = {name: run.provide(name, array) for name, array in arrays.items()}
         run.finish(bar)
-        _warn(run.warnings(), stacklevel=3)
+        _warn(run.warnings(), stacklevel=4)
         if self._can_stop:
             return {name: run.cut(name, array) for name, array in results.items()}
         return results
