@@ -99,7 +99,7 @@ absl::Status GradientRun::Open(const api::Outputs& outputs) {
   for (const auto& [name, path] : request_.wrt)
     LAMINA_RETURN_IF_ERROR(io::CheckNotAnInput(path, data));
   LAMINA_RETURN_IF_ERROR(
-      api::FindBudget(options_, /*ranks_on_machine=*/1).status());
+      api::FindBudget(program_, options_, /*ranks_on_machine=*/1).status());
   LAMINA_ASSIGN_OR_RETURN(
       files_, api::GradientFiles::Open(request_.wrt, program_, job_,
                                        {request_.segy_source,

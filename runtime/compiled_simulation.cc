@@ -207,13 +207,26 @@ class CompiledSimulation final : public Simulation {
   }
 
   int64_t FrameBytes(const std::string& name) override {
-    return table_.header.on_gpu ? 0 : step::FrameBytes(state_, name.c_str());
+    return step::FrameBytes(state_, name.c_str());
   }
 
   absl::Status LendFrames(const std::string& name, char* frames, int64_t first,
                           bool stale) override {
     return Outcome(step::LendFrames(state_, name.c_str(), frames, first, stale),
                    "borrow a tape");
+  }
+
+  absl::StatusOr<char*> ReserveFrames(int64_t bytes) override {
+    if (frames_ != nullptr)
+      LAMINA_RETURN_IF_ERROR(device_->Release(std::exchange(frames_, nullptr)));
+    if (bytes > 0) {
+      LAMINA_ASSIGN_OR_RETURN(frames_, device_->Allocate(bytes));
+    }
+    return static_cast<char*>(frames_);
+  }
+
+  void AdmitFrames(const char* frames, int64_t bytes) override {
+    device_->Admit(frames, bytes);
   }
 
  private:
@@ -364,6 +377,7 @@ class CompiledSimulation final : public Simulation {
   std::vector<const double*> coordinates_;
   lamina_setup setup_ = {};
   lamina_state* state_ = nullptr;
+  void* frames_ = nullptr;  // From ReserveFrames.
   absl::Status failure_;
 };
 

@@ -42,6 +42,9 @@ class Device {
   // What is not released goes with the device.
   virtual absl::StatusOr<void*> Allocate(int64_t bytes) = 0;
   virtual absl::Status Release(void* memory) = 0;
+  // Lets kernels use memory of another simulation on the same hardware, in
+  // place of what was admitted before.
+  virtual void Admit(const void* /*memory*/, int64_t /*bytes*/) {}
   // Both have finished with `host` on return.
   virtual absl::Status Upload(void* device, const void* host,
                               int64_t bytes) = 0;

@@ -67,6 +67,12 @@ class Simulation {
                                   int64_t /*first*/, bool /*stale*/) {
     return absl::InternalError("this simulation borrows no frames");
   }
+  // On a GPU, frames are lent from its memory. This gives some that is zero, in
+  // place of what it gave before, and the next lets another simulation use it.
+  virtual absl::StatusOr<char*> ReserveFrames(int64_t /*bytes*/) {
+    return nullptr;
+  }
+  virtual void AdmitFrames(const char* /*frames*/, int64_t /*bytes*/) {}
   // Is called before and after each pass, and may read and write fields. True
   // after a pass makes it the last.
   using PassWatcher =

@@ -130,6 +130,7 @@ cc_library(
         "//api:execution",
         "//api:job",
         "//api:names",
+        "//api:program",
         "//api/report:summary",
         "//api/run:buffers",
         "//io:array",
@@ -352,6 +353,8 @@ cc_library(
     deps = [
         ":options",
         ":pack",
+        "//api:options",
+        "//api:program",
         "//api/report:summary",
         "//ir:diagnostic",
         "//runtime:device",

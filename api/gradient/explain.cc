@@ -73,7 +73,7 @@ absl::StatusOr<Explanation> ExplainGradient(
   const Compilations compiled = {&forward, &reverse, &finish};
   LAMINA_RETURN_IF_ERROR(SettleTopology(program, compiled, job));
   LAMINA_ASSIGN_OR_RETURN(const Budget budget,
-                          FindBudget(options, /*ranks_on_machine=*/1));
+                          FindBudget(program, options, /*ranks_on_machine=*/1));
   LAMINA_ASSIGN_OR_RETURN(
       const TapePlan plan,
       PlanTape(job.end_step() - job.bindings.first_step,
@@ -92,7 +92,7 @@ absl::StatusOr<Explanation> ExplainGradient(
               .steps = plan.steps,
               .leaf_steps = plan.leaf_steps,
               .memory_bytes = plan.memory_bytes,
-              .budget_bytes = budget.memory};
+              .budget_bytes = budget.device.value_or(budget.memory)};
   for (const Variable& input : subject.inputs)
     gradient.wrt.push_back(Spelling(input, program.placed()));
   for (const Variable& output : subject.outputs)

@@ -152,14 +152,14 @@ Footprint FootprintOf(const passes::AdjointPrograms& programs,
                       const Job& job) {
   const ir::Program& program = programs.forward;
   Held forward = HeldBy(program, compiled[0], job);
-  Footprint footprint = {
-      .fixed = kOverhead + forward.total +
-               HeldBy(programs.reverse, compiled[1],
-                      DerivedJob(programs.reverse, programs, job))
-                   .total,
-      .finish = HeldBy(programs.finish, compiled[2],
-                       DerivedJob(programs.finish, programs, job))
-                    .total};
+  const double running =
+      forward.total + HeldBy(programs.reverse, compiled[1],
+                             DerivedJob(programs.reverse, programs, job))
+                          .total;
+  const double finish = HeldBy(programs.finish, compiled[2],
+                               DerivedJob(programs.finish, programs, job))
+                            .total;
+  Footprint footprint = {kOverhead + running, finish, running + finish};
   AddHostBytes(programs, subject, job, footprint);
   const std::set<std::string> constant = ir::ConstantFields(program);
   for (const ir::Field& field : program.fields) {
@@ -187,7 +187,7 @@ Footprint FootprintOf(const passes::AdjointPrograms& programs,
     // Whole blocks, for packing.
     const double frame = std::ceil(forward.buffers[name] / 512) * 512;
     if (repeat < 0) {
-      footprint.tracks.push_back({frame, element, period});
+      footprint.tracks.push_back({frame, element, period, array == nullptr});
     } else {
       footprint.passes += frame * passes[repeat];
     }

@@ -20,6 +20,7 @@
 #include "api/gradient/tape_plan.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/program.h"
 #include "api/report/summary.h"
 #include "api/run/buffers.h"
 #include "ir/accesses.h"
@@ -35,20 +36,24 @@ namespace lamina::api {
 namespace {
 
 // Ranks must follow one plan, so each takes the tightest of their budgets.
-absl::StatusOr<Budget> SharedBudget(const GradientOptions& options,
-                                    runtime::Communicator* world,
+absl::StatusOr<Budget> SharedBudget(const Program& program,
+                                    const GradientOptions& options,
                                     double reusable) {
+  runtime::Communicator* world = program.options().world.get();
   double ranks = 1;
   if (world != nullptr)
     LAMINA_RETURN_IF_ERROR(world->SumOnMachine({&ranks, 1}));
   LAMINA_ASSIGN_OR_RETURN(
-      Budget budget, FindBudget(options, static_cast<int>(ranks), reusable));
+      Budget budget,
+      FindBudget(program, options, static_cast<int>(ranks), reusable));
   if (world == nullptr) return budget;
-  std::array<double, 3> least = {budget.memory, -budget.resident,
-                                 budget.disk.value_or(0)};
+  std::array<double, 4> least = {budget.memory, -budget.resident,
+                                 budget.disk.value_or(0),
+                                 budget.device.value_or(0)};
   LAMINA_RETURN_IF_ERROR(world->Reduce(least, LAMINA_MIN));
   return Budget{least[0], -least[1],
-                budget.disk ? std::optional(least[2]) : std::nullopt};
+                budget.disk ? std::optional(least[2]) : std::nullopt,
+                budget.device ? std::optional(least[3]) : std::nullopt};
 }
 
 }  // namespace
@@ -65,15 +70,14 @@ absl::Status History::Plan(const Subject& subject, const Job& job) {
   // them.
   if (options_.memory) adjoint_.pages->Clear();
   spare_ = adjoint_.pages->Take();
-  runtime::Communicator* world =
-      adjoint_.forward.program().options().world.get();
+  const Program& program = adjoint_.forward.program();
   LAMINA_ASSIGN_OR_RETURN(
       budget_,
-      SharedBudget(options_, world,
+      SharedBudget(program, options_,
                    spare_ ? static_cast<double>(spare_->memory.size()) : 0));
   if (options_.memory) {
     // A generous bound must not lead past what the machine has.
-    LAMINA_ASSIGN_OR_RETURN(const Budget free, SharedBudget({}, world, 0));
+    LAMINA_ASSIGN_OR_RETURN(const Budget free, SharedBudget(program, {}, 0));
     const bool fits = PlanTape(1, footprint_, free, options_).ok();
     if (fits) budget_.memory = std::min(budget_.memory, free.memory);
   }
@@ -255,13 +259,14 @@ absl::StatusOr<int64_t> History::Recall(int64_t done, int64_t count,
   return count;
 }
 
-void History::EndReverse() {
-  if (plan_.checkpoints == 0) return;
+absl::Status History::EndReverse() {
+  if (plan_.checkpoints == 0) return absl::OkStatus();
   tape_.reset();
   taped_.reset();
   passes_.Clear();
   checkpoints_.erase(checkpoints_.begin() + 1, checkpoints_.end());
   saved_ = 1;
+  return forward_->simulation().ReserveFrames(0).status();
 }
 
 TapeSummary History::summary() const {

@@ -58,7 +58,7 @@ class History {
                                  runtime::Simulation& reverse,
                                  const std::function<bool()>& poll);
   // Frees what can be recomputed.
-  void EndReverse();
+  absl::Status EndReverse();
 
   int64_t steps() const { return plan_.steps; }
   // The numbers of the steps from one count to another.

@@ -14,6 +14,7 @@ struct Budget {
   double memory = 0;    // For the whole process.
   double resident = 0;  // Of that, in use already.
   std::optional<double> disk = {};
+  std::optional<double> device = {};  // Of the GPU, if the target is one.
 };
 
 struct GradientOptions {
@@ -21,7 +22,7 @@ struct GradientOptions {
   std::vector<std::string> wrt = {};
   // The outputs that can have seeds.
   std::vector<std::string> of = {};
-  // Bytes for the whole process. Absent: most of what is free.
+  // Bytes for the whole process, or on its GPU. Absent: most of what is free.
   std::optional<double> memory = {};
   std::string scratch = {};  // A folder that the tape may go to.
   // These two make the gradient approximate.

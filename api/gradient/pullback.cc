@@ -262,7 +262,7 @@ absl::Status Pullback::RunAdjoint(const Objective& more,
   };
   LAMINA_ASSIGN_OR_RETURN(Summary summary,
                           reverse.Finish(observer, take_frame));
-  history_.EndReverse();
+  LAMINA_RETURN_IF_ERROR(history_.EndReverse());
   LAMINA_RETURN_IF_ERROR(collector.TakeRows(reverse.storage()));
 
   const auto fill_finish = [&](const Variable& variable,

@@ -78,8 +78,10 @@ absl::StatusOr<Tape> Tape::Allocate(const std::vector<passes::Taped>& taped,
   for (const auto& [name, period, repeat] : taped) {
     if (repeat >= 0) continue;
     LAMINA_ASSIGN_OR_RETURN(const DenseSize dense, DenseSizeOf(forward, name));
-    Track track = {name, period, forward.FrameBytes(name) > 0,
-                   dense.element_bytes};
+    Track track = {
+        name, period,
+        plan.place != TapePlan::Place::kHost && forward.FrameBytes(name) > 0,
+        dense.element_bytes};
     track.frame_bytes =
         track.lent ? forward.FrameBytes(name)
                    : RoundUp(dense.bytes, kBlockValues * sizeof(double));
@@ -88,11 +90,14 @@ absl::StatusOr<Tape> Tape::Allocate(const std::vector<passes::Taped>& taped,
                                          track.element_bytes, tape.bits_));
     // Frames start on cache lines, at other places in their pages than the last
     // track's.
+    int64_t& end = track.lent && plan.place == TapePlan::Place::kDevice
+                       ? tape.device_bytes_
+                       : total;
     track.start = std::exchange(
-        total, RoundUp(total + track.Frames({0, plan.leaf_steps}).end *
-                                   track.packed_bytes,
-                       512) +
-                   512);
+        end, RoundUp(end + track.Frames({0, plan.leaf_steps}).end *
+                               track.packed_bytes,
+                     512) +
+                 512);
     track.window =
         std::exchange(window, window + plan.window * track.frame_bytes);
     layout.push_back(static_cast<double>(total));
@@ -120,6 +125,8 @@ absl::StatusOr<Tape> Tape::Allocate(const std::vector<passes::Taped>& taped,
     spare = {std::move(memory), std::move(layout)};
   }
   tape.pages_ = std::move(spare);
+  LAMINA_ASSIGN_OR_RETURN(tape.on_device_,
+                          forward.ReserveFrames(tape.device_bytes_));
   LAMINA_ASSIGN_OR_RETURN(tape.window_, runtime::HostMemory::Allocate(window));
   return tape;
 }
@@ -142,6 +149,8 @@ int64_t Tape::MostSteps(int64_t next, bool backward) const {
 }
 
 char* Tape::Unpacked(const Track& track, Steps frames) const {
+  if (track.lent && on_device_ != nullptr)
+    return on_device_ + Place(track, frames.begin);
   return window_frames_ > 0
              ? window_->data() + track.window
              : pages_->memory.data() + Place(track, frames.begin);
@@ -184,6 +193,7 @@ absl::Status Tape::AfterWriting(Steps steps, runtime::Simulation& forward) {
 }
 
 absl::Status Tape::BeforeReading(Steps steps, runtime::Simulation& reverse) {
+  reverse.AdmitFrames(on_device_, device_bytes_);
   for (const Track& track : tracks_) {
     const Steps frames = track.Frames(steps);
     char* const first = Unpacked(track, frames);

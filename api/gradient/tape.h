@@ -1,5 +1,5 @@
-// The frames of one leaf of a run. On a CPU the kernels write and read them in
-// place. Elsewhere they are copied at each step.
+// The frames of one leaf of a run. Kernels write and read those of fields in
+// place, unless a GPU's go to the host. The rest are copied at each step.
 #ifndef LAMINA_API_GRADIENT_TAPE_H_
 #define LAMINA_API_GRADIENT_TAPE_H_
 
@@ -56,7 +56,7 @@ class Tape {
     bool lent = false;
     int element_bytes = 0;
     int64_t frame_bytes = 0, packed_bytes = 0;
-    int64_t start = 0;   // In the pages or the file.
+    int64_t start = 0;   // In the pages, the file or the GPU's memory.
     int64_t window = 0;  // In `window_`.
 
     // The frames of those steps.
@@ -79,6 +79,9 @@ class Tape {
   int64_t window_frames_ = 0;
   std::optional<PagePool::Pages> pages_;
   std::optional<runtime::HostMemory> window_;
+  // If not null, the lent tracks lie here. The forward simulation owns it.
+  char* on_device_ = nullptr;
+  int64_t device_bytes_ = 0;
   std::unique_ptr<ScratchFile> file_;
   std::vector<char> in_transit_;
   Steps leaf_, writing_;

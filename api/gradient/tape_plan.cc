@@ -14,7 +14,10 @@
 #include "absl/strings/str_cat.h"
 #include "api/gradient/options.h"
 #include "api/gradient/pack.h"
+#include "api/options.h"
+#include "api/program.h"
 #include "ir/diagnostic.h"
+#include "ir/status_macros.h"
 #include "runtime/device.h"
 #include "runtime/host/machine.h"
 #include "runtime/host/system.h"
@@ -51,13 +54,17 @@ class Planner {
 
   double Memory(int64_t leaf, int64_t checkpoints) const {
     const double tape = static_cast<double>(leaf) * footprint_.passes +
-                        (on_disk_ ? 0 : Frames(leaf));
+                        (on_disk_ ? 0 : Frames(leaf) - FramesOnDevice(leaf));
     if (checkpoints == 0) return fixed_ + tape + footprint_.finish;
     // All that can be recomputed is freed when the reverse run ends.
     return fixed_ + footprint_.checkpoint +
            std::max(tape + static_cast<double>(checkpoints - 1) *
                                footprint_.checkpoint,
                     footprint_.finish);
+  }
+
+  double DeviceMemory(int64_t leaf) const {
+    return footprint_.programs + FramesOnDevice(leaf);
   }
 
   std::optional<TapePlan> Best() const {
@@ -80,9 +87,18 @@ class Planner {
   }
 
  private:
-  double Frames(int64_t leaf) const {
+  // The host packs frames and writes them out. Otherwise a GPU keeps them,
+  // since running a step again takes less time than copying its frame.
+  bool keeps_on_device() const { return budget_.device && window_ == 0; }
+
+  double FramesOnDevice(int64_t leaf) const {
+    return keeps_on_device() ? Frames(leaf, /*only_fields=*/true) : 0;
+  }
+
+  double Frames(int64_t leaf, bool only_fields = false) const {
     double bytes = 0;
-    for (const auto& [frame, element, period] : footprint_.tracks) {
+    for (const auto& [frame, element, period, is_field] : footprint_.tracks) {
+      if (only_fields && !is_field) continue;
       bytes +=
           std::ceil(static_cast<double>(leaf) / static_cast<double>(period)) *
           PackedBytes(frame, element, bits_);
@@ -92,12 +108,18 @@ class Planner {
 
   bool Fits(int64_t leaf, int64_t checkpoints) const {
     return Memory(leaf, checkpoints) <= budget_.memory &&
+           (!budget_.device || DeviceMemory(leaf) <= *budget_.device) &&
            (!on_disk_ || Frames(leaf) <= budget_.disk.value_or(0));
   }
 
   TapePlan Plan(int64_t leaf, int64_t checkpoints) const {
     TapePlan plan = {steps_, leaf, checkpoints, window_,
                      Memory(leaf, checkpoints)};
+    if (budget_.device) {
+      plan.memory_bytes = DeviceMemory(leaf);
+      plan.place =
+          keeps_on_device() ? TapePlan::Place::kDevice : TapePlan::Place::kHost;
+    }
     const double bytes =
         Frames(leaf) + static_cast<double>(leaf) * footprint_.passes +
         static_cast<double>(checkpoints) * footprint_.checkpoint;
@@ -147,21 +169,30 @@ absl::StatusOr<TapePlan> PlanTape(int64_t steps, const Footprint& footprint,
                           (options.tape_bits == 0 || footprint.tracks.empty());
     return *plan;
   }
+  const bool lacks_device =
+      budget.device && in_memory.DeviceMemory(1) > *budget.device;
   // What is resident differs a little from one process to the next.
-  const double least =
-      std::min(in_memory.Memory(steps, 0), in_memory.Memory(1, 1)) + 2 * kMiB;
+  const double least = lacks_device ? in_memory.DeviceMemory(1)
+                                    : std::min(in_memory.Memory(steps, 0),
+                                               in_memory.Memory(1, 1)) +
+                                          2 * kMiB;
+  const bool is_bounded = lacks_device || !budget.device;
   return ir::UserError(
       {},
-      absl::StrCat("the gradient needs at least ", runtime::FormatBytes(least),
-                   " of memory, but ",
-                   options.memory ? "--memory is " : "it can have only ",
-                   runtime::FormatBytes(budget.memory)),
-      absl::StrCat("the least possible is --memory ",
-                   static_cast<int64_t>(std::ceil(least / kMiB)),
-                   "M, and more recomputes less; or use a smaller shape"));
+      absl::StrCat(
+          "the gradient needs at least ", runtime::FormatBytes(least),
+          lacks_device ? " of GPU memory, but " : " of memory, but ",
+          options.memory && is_bounded ? "--memory is " : "it can have only ",
+          runtime::FormatBytes(lacks_device ? *budget.device : budget.memory)),
+      is_bounded
+          ? absl::StrCat("the least possible is --memory ",
+                         static_cast<int64_t>(std::ceil(least / kMiB)),
+                         "M, and more recomputes less; or use a smaller shape")
+          : "the host holds a GPU's checkpoints; use a smaller shape");
 }
 
-absl::StatusOr<Budget> FindBudget(const GradientOptions& options,
+absl::StatusOr<Budget> FindBudget(const Program& program,
+                                  const GradientOptions& options,
                                   int ranks_on_machine, double reusable) {
   if (options.budget) return *options.budget;
   const double resident =
@@ -169,10 +200,18 @@ absl::StatusOr<Budget> FindBudget(const GradientOptions& options,
       static_cast<double>(
           runtime::ReadNumber("/proc/self/status", "VmRSS:").value_or(0));
   Budget budget = {.resident = std::max(resident - reusable, 0.0)};
-  budget.memory = options.memory.value_or(
-      budget.resident +
-      kShareOfFree * static_cast<double>(runtime::AvailableMemoryBytes()) /
-          ranks_on_machine);
+  const double free =
+      static_cast<double>(runtime::AvailableMemoryBytes()) / ranks_on_machine;
+  budget.memory = budget.resident + kShareOfFree * free;
+  if (program.options().backend != Backend::kCuda) {
+    budget.memory = options.memory.value_or(budget.memory);
+  } else if (program.runs_on_gpu() && program.gpu().ok()) {
+    LAMINA_ASSIGN_OR_RETURN(const int64_t bytes, (*program.gpu())->FreeBytes());
+    budget.device = std::min(options.memory.value_or(HUGE_VAL),
+                             kShareOfFree * static_cast<double>(bytes));
+  } else {
+    budget.device = options.memory.value_or(kShareOfFree * free);
+  }
   if (options.scratch.empty()) return budget;
   std::error_code error;
   const std::filesystem::space_info space =

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "api/gradient/options.h"
+#include "api/program.h"
 #include "api/report/summary.h"
 
 namespace lamina::api {
@@ -18,9 +19,11 @@ struct Footprint {
     double frame = 0;  // As the programs hold it.
     int element = 4;
     int64_t period = 1;
+    bool is_field = true;
   };
-  double fixed = 0;   // The programs, and what passes between them.
-  double finish = 0;  // What is needed only after the reverse run.
+  double fixed = 0;     // The programs, and what passes between them.
+  double finish = 0;    // What is needed only after the reverse run.
+  double programs = 0;  // Of those two, what lies on a GPU.
   double checkpoint = 0;
   std::vector<Track> tracks = {};
   double passes = 0;  // The frames of the repeats in one step, at most.
@@ -36,8 +39,10 @@ struct TapePlan {
   // If frames are packed or on disk: how many of each track the programs work
   // on at a time. Otherwise 0.
   int64_t window = 0;
-  double memory_bytes = 0;  // Of the whole process.
+  double memory_bytes = 0;  // Of the whole process, or on its GPU.
   TapeSummary summary = {};
+  // Where a GPU keeps the frames of fields. The rest are always on the host.
+  enum class Place { kNoGpu, kDevice, kHost } place = Place::kNoGpu;
 
   int64_t leaves() const {
     return steps == 0 ? 1 : (steps + leaf_steps - 1) / leaf_steps;
@@ -50,7 +55,8 @@ absl::StatusOr<TapePlan> PlanTape(int64_t steps, const Footprint& footprint,
                                   const GradientOptions& options);
 
 // `reusable` is memory that the process holds and can give to the tape.
-absl::StatusOr<Budget> FindBudget(const GradientOptions& options,
+absl::StatusOr<Budget> FindBudget(const Program& program,
+                                  const GradientOptions& options,
                                   int ranks_on_machine, double reusable = 0);
 
 }  // namespace lamina::api

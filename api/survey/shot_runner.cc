@@ -206,12 +206,15 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::PrepareGradient(
 
   if (gradient_.memory) adjoint.pages->Clear();
   LAMINA_ASSIGN_OR_RETURN(const Budget whole,
-                          FindBudget(gradient_, ranks_on_machine));
-  LAMINA_ASSIGN_OR_RETURN(const Budget free, FindBudget({}, ranks_on_machine));
+                          FindBudget(program, gradient_, ranks_on_machine));
+  LAMINA_ASSIGN_OR_RETURN(const Budget free,
+                          FindBudget(program, {}, ranks_on_machine));
   const double room = std::min(whole.memory, free.memory) - whole.resident;
   const auto share = [&](int shots) {
-    return Budget{room / shots, 0,
-                  whole.disk ? std::optional(*whole.disk / shots) : whole.disk};
+    const auto part = [shots](std::optional<double> bytes) {
+      return bytes ? std::optional(*bytes / shots) : bytes;
+    };
+    return Budget{room / shots, 0, part(whole.disk), part(whole.device)};
   };
   // Running steps again would cost more than shots side by side can gain.
   const Footprint footprint =

@@ -6,6 +6,11 @@ package(default_visibility = [
     "//tests:__subpackages__",
 ])
 
+exports_files(
+    ["emulator_abi.h"],
+    visibility = ["//tests:__subpackages__"],
+)
+
 cc_library(
     name = "emulator_abi",
     hdrs = ["emulator_abi.h"],

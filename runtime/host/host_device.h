@@ -1,8 +1,10 @@
 #ifndef LAMINA_RUNTIME_HOST_HOST_DEVICE_H_
 #define LAMINA_RUNTIME_HOST_HOST_DEVICE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -19,6 +21,9 @@ class HostDevice : public Device {
   absl::StatusOr<int64_t> AvailableBytes() override;
   absl::StatusOr<void*> Allocate(int64_t bytes) override;
   absl::Status Release(void* memory) override;
+  void Admit(const void* memory, int64_t bytes) override {
+    admitted_ = {static_cast<const char*>(memory), static_cast<size_t>(bytes)};
+  }
   absl::Status Upload(void* device, const void* host, int64_t bytes) override;
   absl::Status Download(void* host, const void* device, int64_t bytes) override;
   absl::StatusOr<char*> PinnedMemory(int64_t bytes) override;
@@ -29,6 +34,7 @@ class HostDevice : public Device {
 
  private:
   std::map<const void*, HostMemory> allocations_;
+  std::span<const char> admitted_;
   std::vector<char> pinned_;
   int64_t next_offset_ = 0;
 };

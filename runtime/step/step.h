@@ -68,9 +68,10 @@ int Restore(lamina_state* state, const void* checkpoint);
 
 // The size of one frame of a taped field, with its halos.
 int64_t FrameBytes(lamina_state* state, const char* name);
-// On a CPU: makes steps keep that field's frames in the caller's memory, one
-// after another from frame `first` on. Null ends the loan. Halos must be zero,
-// and unless the memory is `stale`, so must any frame that a step writes.
+// Makes steps keep that field's frames in the caller's memory, on the GPU if
+// there is one, one after another from frame `first` on. Null ends the loan.
+// Halos must be zero, and unless the memory is `stale`, so must any frame that
+// a step writes.
 int LendFrames(lamina_state* state, const char* name, char* frames,
                int64_t first, bool stale);
 

@@ -195,6 +195,8 @@ void NoteStores(const State& s, const Cursor& cursor, const Kernel& k,
     if (only_within_reach) rows = map.Reached(rows, reach);
     for (int i = k.stores.begin; i < k.stores.end && !rows.empty(); ++i) {
       const Argument& a = s.table->arguments[i];
+      // No step reads the tape, and what is within reach stays so.
+      if (only_within_reach && s.table->buffers[a.source].period > 0) continue;
       Map::Scan(Level(s, a.source, s.Address(a.source, a.level, cursor)), rows,
                 stretch);
     }

@@ -22,12 +22,16 @@ exports_files(
         ],
         data = [
             "caller.c",
+            "emulated_cuda.h",
             "//:documentation",
             "//driver",
             "//kernels:all",
             "//python:lamina",
+            "//runtime/emulator:emulator_abi.h",
+            "//tests/runtime:libfake_driver.so",
         ],
         env = {
+            "FAKE_DRIVER": "$(rootpath //tests/runtime:libfake_driver.so)",
             "LAMINA": "$(rootpath //driver)",
             "OPENBLAS_NUM_THREADS": "1",
         },

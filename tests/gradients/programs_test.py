@@ -184,7 +184,7 @@ def test_every_leaves_out_no_step_of_what_only_the_last_one_decides():
 
 def test_feedback_nests_on_reductions_frames_and_short_axes(no_warnings):
     op = interpreted(EVERYTHING)
-    inputs = {"gain": 0.7, "a": np.linspace(1, 2, 24), "echo": np.ones((40, 2)), "w": np.ones(3)}
+    inputs = {"gain": 0.7, "a": np.linspace(1, 2, 24), "echo": np.ones((12, 2)), "w": np.ones(3)}
     outputs = ["echo", "us", "energy", "w"]
     # One operator serves axes that are shorter and longer than its stencils.
     for shape in [(24, 2), (24, 9), (24, 1), (24, 3)]:

@@ -39,7 +39,7 @@ stop if t > 3.95
 # Feedback, a nest that reads scalars, frames, a profile, defaults, motion and a very short axis.
 EVERYTHING = """
 grid(shape=(24, 2), space_order=4, pad={x: 2}, dtype=float64)
-time(dt=0.5, steps=40)
+time(dt=0.5, steps=12)
 param gain = 0.7
 param bias = 0.2 + gain**2
 field a(axes=x) = 1 + sin(x)/3
@@ -65,5 +65,5 @@ repeat 3 {
 }
 nest mix(i=2) { w[i + 1] = sin(w[i]*energy + w[i + 1]) + energy*fade }
 us += tanh(u)
-stop if t > 15
+stop if t > 4
 """

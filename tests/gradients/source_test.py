@@ -1,5 +1,7 @@
 """`compile --wrt` against the library, on all that a gradient can go through."""
 
+from pathlib import Path
+
 import lamina
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from random_problem import random_problem
 from shots import EVERYTHING
 
 from checks import assert_close, noise_like
-from command import seeds
+from command import WIDE, seeds
 
 pytestmark = pytest.mark.usefixtures("no_warnings")
 
@@ -43,9 +45,15 @@ def check(run, text, wrt, outputs, *flags, **options):
     return want
 
 
-def test_every_kind_of_statement(run):
+@pytest.mark.parametrize("target", ["cpu", *["cuda"] * WIDE])
+def test_every_kind_of_statement(run, target):
+    flags, cxxflags = ["--target", target], []
+    if target == "cuda":
+        flags += ["--arch", "sm_90"]
+        cxxflags += [f"-I{Path.cwd()}", "-include", "tests/gradients/emulated_cuda.h"]
     wrt = ["gain", "a", "forcing", "u", "echo", "w", "unused"]
-    want = check(run, EVERYTHING, wrt, ["echo", "us", "a", "energy", "w"])
+    outputs = ["echo", "us", "a", "energy", "w"]
+    want = check(run, EVERYTHING, wrt, outputs, *flags, cxxflags=cxxflags)
     assert [name for name in wrt if not want[name].any()] == ["unused"]
 
 

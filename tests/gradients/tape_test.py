@@ -1,6 +1,8 @@
 """Every way of keeping the tape, against keeping all of it."""
 
+import ctypes
 import gc
+import os
 import re
 import weakref
 
@@ -129,3 +131,37 @@ def test_checkpoints_give_random_programs_the_same_bits(seed, no_warnings, unopt
     memory = least_memory(op, problem.wrt, seed=dict.fromkeys(problem.outputs, 1), **arguments)
     got = op.vjp(problem.wrt, memory=memory, **arguments)[1](noise_like(result, 0))
     assert all(np.array_equal(got[name], want[name]) for name in want), problem.text
+
+
+def test_a_gpu_keeps_the_tape_and_memory_bounds_it(unoptimised, tmp_path):
+    op = lamina.compile(SHOT, "cuda", emulate=True)
+    arguments = {"observed": {"rec": 0}, "steps": 50}
+    stored = op.gradient("vp", **arguments)[1]
+    want = lamina.compile(SHOT).gradient("vp", **arguments)[1]
+    assert stored.tape["strategy"] == "stored" and error(stored["vp"], want["vp"]) < 1e-4
+    with pytest.raises(lamina.InputError, match="of GPU memory"):
+        op.gradient("vp", memory=1000, **arguments)
+
+    # This is far less than the process has, so it can only be a bound on the device.
+    whole = op.explain(wrt="vp", json=True, steps=50)["gradient"]["memory_bytes"]
+    memory = int(whole - 0.8 * stored.tape["bytes"])
+    for more, strategy in [({}, "checkpointed"), ({"scratch": tmp_path}, "stored")]:
+        gradients = op.gradient("vp", memory=memory, **more, **arguments)[1]
+        assert (gradients.tape["strategy"], gradients.tape["on_disk"]) == (strategy, bool(more))
+        assert np.array_equal(gradients["vp"], stored["vp"])
+
+
+def test_a_gpu_copies_no_frame_of_its_tape(monkeypatch):
+    library = os.path.abspath(os.environ["FAKE_DRIVER"])
+    monkeypatch.setenv("LAMINA_CUDA_DRIVER", library)
+    fake = ctypes.CDLL(library)
+    fake.FirstViolationOfFakeDriver.restype = ctypes.c_char_p
+    op = lamina.compile("grid(shape=99)\ntime(steps=400)\nfield k, u\nu += k*u", "cuda")
+
+    def copies(**more):
+        fake.ResetFakeDriver(ctypes.c_size_t(1 << 30))
+        op.gradient("k", seed={"u": 1}, **more)
+        assert fake.FirstViolationOfFakeDriver() is None
+        return fake.CallsOfFakeDriver(b"cuMemcpyDtoHAsync")
+
+    assert copies() < 100 < 400 <= copies(tape_bits=16)

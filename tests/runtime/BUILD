@@ -11,9 +11,12 @@ cc_library(
 cc_binary(
     name = "libfake_driver.so",
     testonly = True,
-    srcs = ["fake_driver.cc"],
+    srcs = [
+        "fake_driver.cc",
+        "fake_driver_for_python.cc",
+    ],
     linkshared = True,
-    visibility = ["//tests/end_to_end:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         ":fake_driver_state",
         "@cuda//:headers",

@@ -144,7 +144,7 @@ class DevitoGradient:
 
     def tune(self) -> Json:
         for name in self.operators:
-            self.blocks[name] = best_block(partial(self._apply, name), self.steps // 3)
+            self.blocks[name] = best_block(partial(self._apply, name), self.steps // 6)
         return {"version": devito.__version__, "options": self.options, "blocks": self.blocks}
 
     def save_gradient(self, file: str) -> float:
