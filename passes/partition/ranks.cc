@@ -28,7 +28,9 @@ void AddSums(ir::Step<ir::Stage>& step, const ir::Program& program,
     if (stage == nullptr) continue;
     const bool samples = stage->kind == ir::Stage::Kind::kSample;
     const ir::Assignment output = stage->outputs.front();
-    if (samples && !next_adds && !HasPartialRows(output.target.name(), program))
+    if (samples && !next_adds &&
+        ir::IsInjected(output.target.name(), program) &&
+        !HasPartialRows(output.target.name(), program))
       step.insert(step.begin() + i + 1,
                   {ir::host::SumSamples{output.target.name()}});
     next_adds = samples && output.mode == ir::Assignment::Mode::kAdd;

@@ -9,7 +9,7 @@ import pytest
 from shots import SHOT
 
 from checks import assert_close
-from command import REFERENCE
+from command import REFERENCE, WIDE
 
 FRAMES = f"""{SHOT}
 field us(save=50)
@@ -60,7 +60,7 @@ def test_segy_in_and_out(run):
     assert gradients["vp"].any() and np.array_equal(back["vp"], gradients["vp"])
 
 
-@pytest.mark.parametrize("topology", ["3,1", "1,3"])
+@pytest.mark.parametrize("topology", ["3,1", *["1,3"] * WIDE])
 def test_ranks_give_one_ranks_gradient(run, ranks, data, topology):
     np.save(run.folder / "image.npy", np.ones((40, 50)))
     np.save(run.folder / "energy.npy", np.full(150, 1e-3))
