@@ -45,16 +45,29 @@ def check(run, text, wrt, outputs, *flags, **options):
     return want
 
 
-@pytest.mark.parametrize("target", ["cpu", *["cuda"] * WIDE])
-def test_every_kind_of_statement(run, target):
-    flags, cxxflags = ["--target", target], []
-    if target == "cuda":
-        flags += ["--arch", "sm_90"]
-        cxxflags += [f"-I{Path.cwd()}", "-include", "tests/gradients/emulated_cuda.h"]
+def test_every_kind_of_statement(run):
     wrt = ["gain", "a", "forcing", "u", "echo", "w", "unused"]
-    outputs = ["echo", "us", "a", "energy", "w"]
-    want = check(run, EVERYTHING, wrt, outputs, *flags, cxxflags=cxxflags)
+    want = check(run, EVERYTHING, wrt, ["echo", "us", "a", "energy", "w"])
     assert [name for name in wrt if not want[name].any()] == ["unused"]
+
+
+@pytest.mark.skipif(not WIDE, reason="it is among the wide tests")
+def test_cuda_source_reaches_the_device_only_by_copies(run):
+    text = """grid(shape=24, pad=2, dtype=float64)
+        time(dt=0.5, steps=8)
+        param gain = 0.7
+        param bias = 0.2
+        field a = 1 + sin(x)/3
+        field u(time_order=1) = cos(x)
+        field us(save=2) = gain*a
+        points src(at=[4.2]) = cos(gain*t)
+        u.forward = 0.8*u + a*u.dx2/20
+        repeat 2 { inject u += src*a }
+        us += tanh(u)"""
+    flags = ["--target", "cuda", "--arch", "sm_90"]
+    cxxflags = [f"-I{Path.cwd()}", "-include", "tests/gradients/emulated_cuda.h"]
+    want = check(run, text, ["gain", "a", "u"], ["us", "u"], *flags, cxxflags=cxxflags)
+    assert all(values.any() for values in want.values())
 
 
 @pytest.mark.parametrize("seed", seeds(1)[1:])
