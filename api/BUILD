@@ -70,6 +70,7 @@ cc_library(
         "//api/run:finite_check",
         "//api/run:frames",
         "//api/run:growth_check",
+        "//api/run:non_finite_scope",
         "//api/run:pacer",
         "//api/run:preflight",
         "//api/run:range_check",
@@ -136,6 +137,7 @@ cc_library(
     hdrs = ["input.h"],
     deps = [
         "//api/run:buffers",
+        "//api/run:non_finite_scope",
         "//io:array",
         "//io:file_format",
         "//io:file_options",

@@ -23,6 +23,7 @@
 #include "api/run/finite_check.h"
 #include "api/run/frames.h"
 #include "api/run/growth_check.h"
+#include "api/run/non_finite_scope.h"
 #include "api/run/pacer.h"
 #include "api/run/preflight.h"
 #include "api/run/range_check.h"
@@ -135,9 +136,9 @@ int64_t Execution::StepsPerPass() const {
 }
 
 absl::Status Execution::Check(bool with_rows) {
-  LAMINA_RETURN_IF_ERROR(CheckFinite(
+  LAMINA_RETURN_IF_ERROR(NonFiniteScope::Report(CheckFinite(
       storage_, {Boundary(0), Boundary(finite_until_), Boundary(timing_.steps)},
-      with_rows));
+      with_rows)));
   finite_until_ = timing_.steps;
   return absl::OkStatus();
 }
@@ -182,7 +183,7 @@ absl::Status Execution::Emit(const FrameStream& stream, int64_t frame,
   if (stream.written) {
     LAMINA_ASSIGN_OR_RETURN(const bool finite,
                             storage_.IsFinite(stream.variable));
-    if (!finite) return Check(/*with_rows=*/false);
+    if (!finite) LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/false));
   }
   return Visit(stream.variable, [&](const lamina_buffer& values) {
     return sink(stream.variable, frame, values);

@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "api/run/buffers.h"
+#include "api/run/non_finite_scope.h"
 #include "io/array.h"
 #include "ir/diagnostic.h"
 #include "ir/scalar_type.h"
@@ -153,11 +154,11 @@ absl::Status Input::CopyTo(lamina_buffer buffer, ir::ScalarType type,
   auto position = FindNonFinite(buffer, type);
   if (!position) return absl::OkStatus();
   for (int i = 0; i < first.size(); ++i) (*position)[i] += first[i];
-  return ir::UserError(
+  return NonFiniteScope::Report(ir::UserError(
       {},
       absl::StrCat(Label(), " has a value at [", absl::StrJoin(*position, ", "),
                    "] that is not finite as a ", ir::Name(type)),
-      NotFiniteRemedy(type));
+      NotFiniteRemedy(type)));
 }
 
 }  // namespace lamina::api

@@ -192,6 +192,7 @@ cc_library(
         "//api/report:limits",
         "//api/report:summary",
         "//api/run:buffers",
+        "//api/run:non_finite_scope",
         "//api/run:preflight",
         "//api/survey:options",
         "//io:array",

@@ -96,7 +96,8 @@ void lamina_operator_free(lamina_operator* op);
 lamina_error* lamina_run_create(const lamina_operator* op, lamina_run** run);
 
 /* `key` is shape, spacing, origin, dt, threads, keep_pad, steps (a count, or
-   the two ends of a half-open range) or resample.NAME. */
+   the two ends of a half-open range), resample.NAME or check_finite (with 0, a
+   NaN or an infinity is only a warning). */
 lamina_error* lamina_run_set(lamina_run* run, const char* key,
                              const double* values, int32_t count);
 

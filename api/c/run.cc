@@ -35,6 +35,7 @@
 #include "api/report/limits.h"
 #include "api/report/summary.h"
 #include "api/run/buffers.h"
+#include "api/run/non_finite_scope.h"
 #include "api/run/preflight.h"
 #include "io/array.h"
 #include "ir/diagnostic.h"
@@ -61,7 +62,9 @@ absl::Status Run::CheckUnstarted() const {
 
 absl::Status Run::Set(std::string_view key, absl::Span<const double> values) {
   LAMINA_RETURN_IF_ERROR(CheckUnbound());
-  return c::Set(key, values, settings());
+  if (key != "check_finite") return c::Set(key, values, settings());
+  check_finite_ = values.empty() || values[0] != 0;
+  return absl::OkStatus();
 }
 
 absl::Status Run::AddValue(const std::string& name, double value) {
@@ -271,6 +274,10 @@ void Run::CopyEndangeredFrames() {
 }
 
 absl::Status Run::Finish(const Execution::Observer& observer) {
+  if (!check_finite_ && (shots_ || derivative_)) {
+    return ir::UserError({}, "surveys and derivatives need finite values",
+                         "leave check_finite on");
+  }
   if (shots_) return shots_->Finish(observer);
   LAMINA_RETURN_IF_ERROR(CheckUnstarted());
   // It also refuses the one case with no executable, a missing GPU.
@@ -282,9 +289,12 @@ absl::Status Run::Finish(const Execution::Observer& observer) {
                             derivative_->Start(*job_, *warnings_));
     return RunToEnd(*execution, observer);
   }
+  std::optional<NonFiniteScope> scope;
+  if (!check_finite_) scope.emplace();
   LAMINA_ASSIGN_OR_RETURN(Execution execution,
                           Execution::Start(op_->executable.value(), *job_));
   LAMINA_RETURN_IF_ERROR(RunToEnd(execution, observer));
+  if (scope && !scope->first().ok()) warnings_->push_back(scope->first());
   // A caller may keep many finished runs, and inputs hold files open.
   inputs_.clear();
   job_->inputs.clear();

@@ -86,6 +86,7 @@ class Run {
   std::shared_ptr<const Operator> op_;  // That, with the run's periods.
   Settings settings_ = {.keep_later_rows = true};
   Economies economies_;
+  bool check_finite_ = true;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
   std::optional<Derivative> derivative_;

@@ -165,6 +165,13 @@ cc_library(
 )
 
 cc_library(
+    name = "non_finite_scope",
+    srcs = ["non_finite_scope.cc"],
+    hdrs = ["non_finite_scope.h"],
+    deps = ["@abseil-cpp//absl/status"],
+)
+
+cc_library(
     name = "growth_check",
     srcs = ["growth_check.cc"],
     hdrs = ["growth_check.h"],

@@ -129,7 +129,8 @@ class Operator:
           out: Arrays to fill in place, by name. They are returned too.
           inputs: By name, an array, the path of a file in any format, or a number, which
             sets a parameter or fills a variable.
-          **more: More inputs, with `src_coordinates` for `src.coordinates`. Unless the
+          **more: More inputs, with `src_coordinates` for `src.coordinates`. With
+            `check_finite=False`, values that are not finite only draw a warning. Unless the
             program declares these names, they make outputs smaller:
               out_steps: For fields with frames, the range of steps to keep.
               out_region: For fields, the name of the region to keep.
@@ -364,6 +365,8 @@ class Operator:
     ) -> Run:
         keys = ("dt", "shape", "spacing", "origin", "threads", "keep_pad")
         settings = {key: more.pop(key, None) for key in keys}
+        if not self._names.declares("check_finite") and not more.pop("check_finite", True):
+            settings["check_finite"] = False
         if isinstance(steps, range) and steps.step != 1:
             raise ValueError(f"'steps' must ascend by 1, even in a backward program: {steps}")
         settings["steps"] = (steps.start, steps.stop) if isinstance(steps, range) else steps
