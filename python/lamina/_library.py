@@ -6,6 +6,8 @@ from ctypes import POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_vo
 from pathlib import Path
 from typing import Any
 
+from lamina_command import offer_zig
+
 from lamina import _errors
 
 MAX_RANK = 8
@@ -91,6 +93,7 @@ def _load() -> ctypes.CDLL:
     )
 
 
+offer_zig()
 library = _load()
 
 

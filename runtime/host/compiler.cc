@@ -31,8 +31,10 @@ using Words = std::vector<std::string>;
 // name in the C library, or in a program that was loaded earlier.
 constexpr std::string_view kExports = "{ global: lamina_*; local: *; };\n";
 constexpr std::string_view kInstallRemedy =
-    "install g++, or set CXX to a C++17 compiler; --target "
-    "reference needs no compiler";
+    "install g++ or pip's lamina-stencil[compiler], or set CXX to a C++17 "
+    "compiler; --target reference needs no compiler";
+// The Python package sets it, if the `ziglang` wheel is installed.
+constexpr const char* kZigVariable = "LAMINA_ZIG";
 
 Words WordsOf(const char* variable) {
   return absl::StrSplit(EnvironmentVariable(variable), absl::ByAnyChar(" \t"),
@@ -70,7 +72,13 @@ absl::StatusOr<std::string> RunCompiler(Words command, std::string_view source,
   std::remove(output.c_str());
   Append({"-Xlinker", "--version-script=" + exports, input, "-o", output},
          command);
-  LAMINA_RETURN_IF_ERROR(RunProcess(command, scratch));
+  Words variables;
+  if (command[0] == EnvironmentVariable(kZigVariable)) {
+    // Zig would keep a second copy of every library, under HOME.
+    variables = {"ZIG_GLOBAL_CACHE_DIR=" + scratch + "/zig",
+                 "ZIG_LOCAL_CACHE_DIR=" + scratch + "/zig"};
+  }
+  LAMINA_RETURN_IF_ERROR(RunProcess(command, scratch, variables));
   std::optional<std::string> library = ReadFile(output);
   if (!library || library->empty()) {
     return absl::UnknownError(command[0] + " wrote no library");
@@ -121,10 +129,15 @@ absl::StatusOr<Words> FindCompiler() {
     command[0] = found[0];
     return command;
   }
-  for (const char* name : {"c++", "g++", "clang++", LAMINA_BUILD_CXX}) {
+  for (const char* name : {"c++", "g++", "clang++"}) {
     const Words found = FindExecutables(name);
     if (!found.empty()) return Words{found[0]};
   }
+  // With no libraries, Zig need not build its own, and `exp` is the process's.
+  const Words zig = FindExecutables(EnvironmentVariable(kZigVariable));
+  if (!zig.empty()) return Words{zig[0], "cc", "-nostdlib", "-g0"};
+  const Words builder = FindExecutables(LAMINA_BUILD_CXX);
+  if (!builder.empty()) return Words{builder[0]};
   return ir::UserError(
       {}, "no C++ compiler was found: PATH has no c++, g++ or clang++",
       kInstallRemedy);

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import ziglang
 
 ROOT = Path.cwd()
 ENVIRONMENT = Path(os.environ["LAMINA_BUILD_ENV"])
@@ -173,6 +174,24 @@ def test_the_wheel_has_the_module(venv, gather, tmp_path, mode):
     assert version == VERSION and Path(file).is_relative_to(venv)
     assert not from_the_build(map(Path, libraries))
     np.testing.assert_array_equal(np.load(tmp_path / "rec.npy"), gather[:200])
+
+
+def test_the_compiler_extra_serves_where_path_has_no_compiler(venv, gather, tmp_path):
+    command = [venv / "bin/lamina", "run", "layered_shot.stencil", "--steps=600", "--threads=2"]
+    run(venv / "bin/lamina", "kernels", "layered_shot", "-o", ".", cwd=tmp_path)
+    bare = {"PATH": str(venv / "bin"), "HOME": "/absent"}
+    refusal = subprocess.run(command, cwd=tmp_path, env=bare, capture_output=True, text=True)
+    assert refusal.returncode == 2 and "lamina-stencil[compiler]" in refusal.stderr
+
+    (tmp_path / "ziglang").symlink_to(Path(ziglang.__file__).parent)
+    extra = {**bare, "PYTHONPATH": str(tmp_path)}
+    report = json.loads(run(*command, "--json", "--out=rec=rec.npy", cwd=tmp_path, **extra))
+    assert report["threads"] == 2 and not report["cache_warm"]
+    limit = 1e-4 * np.abs(gather).max()
+    np.testing.assert_allclose(np.load(tmp_path / "rec.npy"), gather, rtol=0, atol=limit)
+    script = "import lamina; print(lamina.compile('grid(8); field f; f = exp(x)').run()['f'][1])"
+    printed = run(venv / "bin/python", "-c", script, cwd=tmp_path, **extra)
+    assert float(printed) == pytest.approx(np.e)
 
 
 def test_the_wheel_carries_its_types_and_licences(packages):
