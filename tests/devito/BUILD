@@ -19,11 +19,14 @@ load("//tools:python_test.bzl", "python_test")
     for name, srcs in {
         "bridge_test": [
             "derivatives_test.py",
+            "dimensions_test.py",
             "operator_test.py",
             "pickle_test.py",
             "random_test.py",
+            "snapshots_test.py",
             "space_test.py",
             "sparse_test.py",
+            "subdomains_test.py",
             "time_test.py",
         ],
         "seismic_test": ["seismic_test.py"],

@@ -8,8 +8,10 @@ import devito
 import lamina
 import numpy as np
 import pytest
+import sympy
 from devito import Eq, Inc
-from devito.exceptions import InvalidOperator
+from devito.exceptions import ExecutionError, InvalidOperator
+from devito.ir.iet import FindNodes, Iteration
 from lamina.devito import FallbackWarning, Operator, UnsupportedError
 
 from tests.devito.support import DevitoOperator, Pair, assert_close, field, make_grid, points, wave
@@ -175,32 +177,42 @@ def refusals():
     grid = make_grid()
     x, y = grid.dimensions
     u, v, f, g = wave("u", grid), wave("v", grid), field("f", grid), field("g", grid)
-    total = devito.Function(
-        name="total", dimensions=(devito.Dimension("i"),), shape=(1,), grid=grid
+    mask, z = field("mask", grid, dtype=np.int32), field("z", grid, dtype=np.complex128)
+    k, s = devito.Dimension("k"), devito.types.Symbol("s", dtype=np.float64)
+    stack = field("stack", grid, dimensions=(k, x, y), shape=(3, *grid.shape))
+    many = field("many", grid, dimensions=(k,), shape=(600,))
+    first = field("first", grid, dimensions=(devito.Dimension("a"), x, y), shape=(2, *grid.shape))
+    saved, sinc = (
+        wave("saved", grid, save=4),
+        points("p", grid, [(5, 5)], interpolation="sinc", r=2),
     )
-    sinc = points("sinc", grid, [(5, 5)], interpolation="sinc", r=2)
-    every = devito.ConditionalDimension("every", parent=grid.time_dim, factor=2)
+    line = field("line", grid, dimensions=(y,), shape=grid.shape[1:])
+    even = devito.ConditionalDimension("even", parent=y, factor=2)
+    border = devito.Border(grid, 2, corners="overlap")
     return {
         "'erf'": Eq(f, devito.erf(g)),
-        "'Mod'": Eq(f, x % 2),
+        "'Mod' or 'IntDiv' of more": Eq(f, sympy.Mod(mask.indexify(), 2)),
         "integer division": Eq(f, x / (y + 1)),
-        "'total', whose dimensions": Inc(total[0], f),
-        "ReduceMax": devito.ReduceMax(f, g),
-        "an assignment to s": [Eq(devito.Symbol("s"), g), Eq(f, 1)],
-        "'mask', whose dtype is int32": Eq(f, field("mask", grid, dtype=np.int32)),
-        "mixed precision": Eq(f, field("single", grid, dtype=np.float32)),
+        "may not be whole in the integer 'mask'": Eq(mask, f),
         "overwrites 'f'": Eq(f, f.laplace),
         "overwrites 'g'": [Eq(f, g[x - 1, y]), Eq(g, 1)],
+        "overwrites the complex 'z'": Eq(z, sympy.I * (z[x - 1, y] + z[x + 1, y])),
+        "while it reads its neighbours": [Eq(s, f[x - 1, y] + f[x + 1, y]), Eq(f, s)],
+        "'s' outside the loops": [Eq(s, f), Eq(g, s, subdomain=grid.interior)],
         "forward for 'u' and back for 'v'": [Eq(u.forward, u), Eq(v.backward, v)],
         "no time dimension between": [Eq(u.forward, u), Eq(f, 1), Eq(v.forward, v)],
-        "the time index": Eq(f, u[0, x, y]),
-        "another axis": Eq(f, g[y, x]),
+        "'u', which is written and indexed in two ways": Eq(u.forward, u[0, x, y]),
         "beyond the halo of 'g'": Eq(f, g[x + 5, y]),
         "'steady', which has no time": points("steady", grid, [(5, 5)], None).interpolate(u),
-        "no TimeFunction": Inc(f, grid.time_dim),
-        "r=2": sinc.interpolate(u),
-        "factor in an equation": Eq(u.forward, u, implicit_dims=every),
-        "SubDomainSet": Eq(f, 1, subdomain=devito.Border(grid, 2)),
+        "puts inside another loop": [Eq(saved.forward, saved), Inc(first, saved)],
+        "depend on each other through 'f'": [Eq(f, stack), Inc(stack, f)],
+        "depend on each other through 'g'": [Eq(e, 1 + g, subdomain=border) for e in (g, f)],
+        "'line' beside a loop that sums": [Inc(line, f), Eq(g, line)],
+        "'many' that also reads it": Inc(many[0], f * many[1]),
+        "an assignment to .* y_M": [Eq(y.symbolic_max, 3), Eq(f, 1)],
+        "'even', which names 'y'": Inc(f, 1, subdomain=grid.interior, implicit_dims=even),
+        "more than 512 passes": Inc(f, many),
+        "not linear": sinc.inject(u, sinc**2),
     }
 
 
@@ -208,6 +220,7 @@ def test_unsupported_constructs_are_named():
     for message, equations in refusals().items():
         with pytest.raises(UnsupportedError, match=message):
             Operator(equations, target="reference")
+            pytest.fail(f"it was translated, despite {message}")
 
 
 def test_install_falls_back_with_a_warning(installed):
@@ -250,3 +263,48 @@ def test_install_reaches_earlier_imports_and_spares_builtins(monkeypatch):
     finally:
         lamina.devito.uninstall()
     assert script.Operator is devito.Operator is DevitoOperator
+
+
+@pytest.mark.filterwarnings("error::lamina.devito.FallbackWarning")
+def test_a_translated_operator_answers_as_devitos_does(installed, monkeypatch):
+    f = field("f", make_grid())
+    op = devito.Operator(Eq(f, 2 * f), target="reference", language="openmp")
+    assert [loop.dim.name for loop in FindNodes(Iteration).visit(op)] == ["x", "y"]
+    assert op.body.body and op.nthreads.name == "nthreads" and op.arguments()["x_M"] == 11
+    assert isinstance(op, DevitoOperator) and op.backend == "lamina"
+
+    def fail(*_, **__):
+        raise AttributeError("the true cause")
+
+    monkeypatch.setattr(DevitoOperator, "_build", fail)
+    with pytest.raises(AttributeError, match="the true cause"):
+        _ = devito.Operator(Eq(f, 3 * f), target="reference").body
+    with pytest.raises(AttributeError, match="the true cause"), pytest.warns(FallbackWarning):
+        devito.Operator(Eq(f, devito.atan(f)))
+
+
+def test_a_run_that_blows_up_warns_after_install(installed):
+    grid = make_grid(dtype=np.float32)
+    u = wave("u", grid, save=9)
+    u.data[0, :6] = 0
+    growth = Eq(u.forward, 1e10 * u)
+    with pytest.raises(ValueError, match="stopped being finite"):
+        Operator(growth).apply()
+    with pytest.raises(ExecutionError):
+        devito.Operator(growth, opt=("advanced", {"errctl": "max"})).apply()
+    op = devito.Operator(growth)
+    for first in (0, 5):  # The second run starts from infinities.
+        with pytest.warns(lamina.ProgramWarning, match="finite"):
+            op.apply(time_m=first)
+        assert op.backend == "lamina" and np.isfinite(u.data[:4]).all()
+        assert np.isposinf(u.data[4:, 6:]).all() and not u.data[:, :6].any()
+        u.data[6:] = 1
+
+
+def test_safe_math_rounds_each_operation():
+    grid = make_grid((40, 40), np.float32)
+    a, b, f = (field(name, grid) for name in "abf")
+    c = devito.Constant(name="c", value=3, dtype=np.float32)
+    with devito.switchconfig(safe_math=True):
+        Operator(Eq(f, a * b / c - a)).apply()
+    np.testing.assert_array_equal(f.data, a.data * b.data / np.float32(3) - a.data)

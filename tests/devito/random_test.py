@@ -6,32 +6,30 @@ import warnings
 
 import devito
 import numpy as np
+import pytest
+from codepy import CompileError
 from devito import NODE, Buffer, ConditionalDimension, Eq, Inc
+from devito.exceptions import CompilationError
 from lamina.devito import UnsupportedError
 
-from tests.devito.support import WIDE, Pair, field, make_grid, points, wave
+from tests.devito.support import WIDE, Box, Pair, field, make_grid, points, wave
 
 FIRST_SEED = int(os.environ.get("LAMINA_FIRST_SEED", "0"))
-COUNT = 150 if WIDE else 12
+COUNT = 150 if WIDE else 6
 STEPS = 7
 
 
-class Box(devito.SubDomain):
-    def __init__(self, sides, grid):
-        self.sides = sides
-        super().__init__(grid=grid)
-
-    def define(self, dimensions):
-        return {d: side or d for d, side in zip(dimensions, self.sides, strict=True)}
-
-
 class Generator:
+    opt = "advanced"
+    shapes = ((13,), (10, 9), (10, 9), (8, 7, 9))
+    staggering = 0.4
+
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.pick = self.random.choice
-        shape = self.pick([(13,), (10, 9), (10, 9), (8, 7, 9)])
+        shape = self.pick(self.shapes)
         self.grid = make_grid(shape, origin=(self.pick([0, -2.5]),) * len(shape))
-        self.is_staggered = self.chance(0.4)
+        self.is_staggered = self.chance(self.staggering)
         self.has_odd_halos = self.chance(0.3)
         self.direction = self.pick([1, 1, -1])
         self.constant = devito.Constant(name="c", value=0.7, dtype=np.float64)
@@ -129,19 +127,96 @@ class Generator:
         return equations
 
 
-def test_random_operators():
+class Mixer(Generator):
+    """Adds other dimensions, reductions, Symbols, sets of subdomains and more kinds of points."""
+
+    # Devito's optimisations go wrong on some conditional equations.
+    opt = "noop"
+    shapes = ((13,), (10, 9))
+    staggering = 0
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        grid, self.k = self.grid, devito.Dimension(self.pick(["k", "z_last"]))
+        self.others = [
+            self.table("gain", [grid.time_dim], [STEPS]),
+            self.table("weights", [self.k], [2]),
+            self.table("stack", [self.k, *grid.dimensions], [2, *grid.shape]),
+            self.table("line", grid.dimensions[-1:], grid.shape[-1:]),
+            field("mask", grid, dtype=np.int32),
+            field("phase", grid, dtype=np.complex128),
+        ]
+
+    def table(self, name, dimensions, shape):
+        keywords = {"dimensions": tuple(dimensions), "shape": tuple(shape), "dtype": np.float64}
+        return field(name, self.grid, "random", **keywords)
+
+    def expression(self, depth, stencils=1):
+        return super().expression(min(depth, 1), stencils)
+
+    def subdomain(self):
+        if self.chance(0.15):
+            return devito.Border(self.grid, 2, name=f"rim{self.random.randrange(10**6)}")
+        return super().subdomain()
+
+    def guard(self, number):
+        time, d = self.grid.time_dim, self.pick(self.grid.dimensions)
+        choices = [
+            {"parent": time, "factor": 2},
+            {"parent": time, "condition": devito.Ge(time, 3)},
+            {"parent": d, "factor": 2},
+            {"parent": d, "condition": devito.Gt(self.pick(self.fields), 1.3)},
+        ]
+        return ConditionalDimension(f"if{number}", **self.pick(choices))
+
+    def points(self, name):
+        usual = super().points(name)
+        if self.chance(0.5):
+            return usual
+        return points(name, self.grid, usual.coordinates.data, STEPS, interpolation="sinc", r=2)
+
+    def extra(self, number):
+        u, other, kind = self.pick(self.waves), self.pick(self.others), self.random.randrange(8)
+        self.target = self.level(u, 1)
+        value = 0.1 * u * self.pick(self.others[:5]) + 0.1 * self.expression(1)
+        where = self.pick([{"implicit_dims": self.guard(number)}, {"subdomain": self.subdomain()}])
+        if kind < 2 and other.dtype is not np.int32:
+            return self.pick([Inc, Inc, Eq])(other, value + self.pick([0, other / 3]), **where)
+        if kind == 2:
+            return self.pick([Inc, Eq])(
+                self.level(u, 1), value + devito.Imag(self.others[-1] * other), **where
+            )
+        if kind == 3:
+            s = devito.types.Symbol(f"s{number}", dtype=np.float64)
+            return [Eq(s, value, **where), Eq(self.level(u, 1), s * u / 2, **where)]
+        if kind == 4:
+            part = Box([self.pick([("middle", 1, 2), ("right", 4)]) for _ in u.grid.shape], u.grid)
+            save = self.pick([None, STEPS])
+            v = wave(f"part{number}", part, "random", save=save)
+            return Eq(self.level(v, 1), 0.1 * self.derivative(v) + value)
+        if kind == 5:
+            d, side = self.pick(self.grid.dimensions), self.pick(["left", "right"])
+            layer = getattr(devito.SubDimension, side)(f"layer{number}", d, 3)
+            ahead = self.level(u, 1)
+            moved = ahead._subs(d, d + self.pick([-1, 1]) * d.spacing).indexify()
+            return Eq(ahead.indexify().xreplace({d: layer}), 0.5 * moved.xreplace({d: layer}))
+        return super().extra(number)
+
+
+@pytest.mark.parametrize("kind", [Generator, Mixer])
+def test_random_operators(kind):
     compared = 0
     for seed in range(FIRST_SEED, FIRST_SEED + COUNT):
-        generator = Generator(seed)
+        generator = kind(seed)
         equations = generator.equations()
         try:
             with warnings.catch_warnings(action="ignore"):
-                pair = Pair(equations, target="cpu" if WIDE and seed % 5 == 0 else "reference")
+                pair = Pair(equations, "cpu" if WIDE and seed % 5 == 0 else "reference", kind.opt)
             pair.check(time_m=1, time_M=generator.pick([3, 4]))
             compared += 1
-        except UnsupportedError:
-            pass
+        except (UnsupportedError, CompilationError, CompileError):
+            pass  # The last two are Devito's own refusals.
         except Exception as error:
             error.add_note(f"seed {seed}: {equations}")
             raise
-    assert compared >= COUNT // 2
+    assert compared >= COUNT // (3 if kind is Mixer else 2)

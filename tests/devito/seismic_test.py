@@ -11,7 +11,7 @@ from examples.seismic.elastic import elastic_example
 from examples.seismic.tti import tti_example
 from examples.seismic.viscoacoustic import viscoacoustic_example
 
-from tests.devito.support import WIDE, assert_close
+from tests.devito.support import OPT, WIDE, assert_close
 
 pytestmark = [
     pytest.mark.usefixtures("installed"),
@@ -56,13 +56,13 @@ def check_gradient(solver):
 
 def on_devito(setup, **settings):
     lamina.devito.uninstall()
-    return setup(**settings).forward()[0].data
+    return setup(opt=OPT, **settings).forward()[0].data
 
 
 ACOUSTIC_NORMS = parameters(acoustic_example.test_isoacoustic)
 
 
-@pytest.mark.parametrize("fs, norm, dtype, kind", cases(ACOUSTIC_NORMS[:2], ACOUSTIC_NORMS[2:]))
+@pytest.mark.parametrize("fs, norm, dtype, kind", cases(ACOUSTIC_NORMS[:1], ACOUSTIC_NORMS[1:]))
 def test_acoustic_norms(fs, norm, dtype, kind):
     acoustic_example.test_isoacoustic(fs, norm, dtype, kind)
 
@@ -83,8 +83,9 @@ def test_viscoacoustic_norms(kernel, order, norm, atol):
 @pytest.mark.parametrize(
     "settings",
     cases(
-        [FLAT, {**FLAT, "fs": True}],
+        [FLAT],
         [
+            {**FLAT, "fs": True},
             {**SOLID, "fs": True, "space_order": 8},
             {**FLAT, "kernel": "OT4"},
             {**FLAT, "space_order": 2, "preset": "constant-isotropic"},
@@ -103,8 +104,13 @@ def test_acoustic_adjoint_and_gradient(settings):
 @pytest.mark.parametrize(
     "settings",
     cases(
-        [FLAT, {**FLAT, "kernel": "staggered"}],
-        [SOLID, {**SOLID, "kernel": "staggered"}, {**FLAT, "space_order": 8, "density": True}],
+        [FLAT],
+        [
+            {**FLAT, "kernel": "staggered"},
+            SOLID,
+            {**SOLID, "kernel": "staggered"},
+            {**FLAT, "space_order": 8, "density": True},
+        ],
     ),
 )
 def test_tti_adjoint(settings):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from devito import Eq
+from devito import Eq, PrecomputedSparseTimeFunction
 
-from tests.devito.support import Pair, check, field, make_grid, points, wave
+from tests.devito.support import Pair, check, field, fill, make_grid, points, wave
 
 INSIDE = [(5.3, 6.1), (6, 5), (4.75, 7.2)]
 ON_EDGES = [(0, 0), (11, 12.5), (0.2, 12.4), (10.6, 0.3)]
@@ -34,7 +34,7 @@ def test_rounding_of_positions_with_a_substituted_spacing(interpolation):
     where = [(210, 80), (123.4, 77.7), (510, 150), (-60, 10)]
     src, rec = (points(name, grid, where, interpolation=interpolation) for name in ("src", "rec"))
     equations = [Eq(u.forward, 0.5 * u), src.inject(u.forward, src), rec.interpolate(u)]
-    check(equations, subs=grid.spacing_map, target="cpu")
+    check(equations, subs=grid.spacing_map, target="cpu", opt="advanced")
 
 
 def test_other_forms():
@@ -65,3 +65,23 @@ def test_a_set_with_no_points():
     u, src = wave("u", grid), points("src", grid, INSIDE)
     pair = Pair([Eq(u.forward, 0.5 * u), src.inject(u.forward, src)])
     pair.check(src=points("none", grid, np.empty((0, 2))))
+
+
+def test_weights_of_their_own():
+    grid = make_grid()
+    u, m = wave("u", grid), field("m", grid, "edge")
+    where = INSIDE + ON_EDGES + OUTSIDE
+    weights = np.random.default_rng(0).uniform(-1, 1, (len(where), 2, 4))
+    shared = {"grid": grid, "npoint": len(where), "nt": 8, "r": 2, "interpolation_coeffs": weights}
+    cells = np.floor(where).astype(np.int32)
+    src = fill(PrecomputedSparseTimeFunction(name="src", gridpoints=cells, **shared))
+    rec = fill(PrecomputedSparseTimeFunction(name="rec", coordinates=np.array(where), **shared))
+    narrow, wide = (points(n, grid, where, interpolation="sinc", r=len(n)) for n in ("rr", "rrr"))
+    equations = [
+        Eq(u.forward, u + 0.1 * u.laplace),
+        src.inject(u.forward, src.dt / m + 1),
+        narrow.inject(u.forward, narrow * m),
+        rec.interpolate(u * m),
+        wide.interpolate(u.forward, increment=True),
+    ]
+    check(equations, target="cpu", dt=0.5)

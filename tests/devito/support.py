@@ -10,8 +10,19 @@ from devito.operator.operator import Operator as DevitoOperator
 # Wider sweeps, and compiled code wherever the quick tests use the interpreter.
 WIDE = bool(os.environ.get("LAMINA_WIDE_TESTS"))
 TARGET = "cpu" if WIDE else "reference"
+# Devito's optimisations take most of its time, and seldom bear on its answer.
+OPT = "advanced" if WIDE else "noop"
 # Devito keeps nine digits of a weight.
 TOLERANCES = {np.dtype(np.float32): 2e-5, np.dtype(np.float64): 2e-7}
+
+
+class Box(devito.SubDomain):
+    def __init__(self, sides, grid):
+        self.sides = sides
+        super().__init__(grid=grid)
+
+    def define(self, dimensions):
+        return {d: side or d for d, side in zip(dimensions, self.sides, strict=True)}
 
 
 def make_grid(shape=(12, 11), dtype=np.float64, **keywords):
@@ -20,13 +31,20 @@ def make_grid(shape=(12, 11), dtype=np.float64, **keywords):
 
 
 def fill(function, halo="zero", seed=0):
-    """Values from 1 to 2, with a halo that is "zero", "edge" or "random"."""
+    """Floats from 1 to 2 or small integers, with a halo that is "zero", "edge" or "random"."""
     random = np.random.default_rng([seed, *function.name.encode()])
     memory = np.asarray(function.data_with_halo)
-    inner = random.uniform(1, 2, function.shape)
+
+    def draw(shape):
+        values = random.uniform(1, 2, shape)
+        if memory.dtype.kind == "c":
+            return values + 1j * random.uniform(-1, 1, shape)
+        return values if memory.dtype.kind == "f" else 9 * values - 12
+
+    inner = draw(function.shape)
     widths = [tuple(map(int, sides)) for sides in function.halo]
     if halo == "random":
-        memory[...] = random.uniform(1, 2, memory.shape)
+        memory[...] = draw(memory.shape)
     else:
         memory[...] = np.pad(inner, widths, mode="edge" if halo == "edge" else "constant")
     return function
@@ -50,16 +68,16 @@ def points(name, grid, where, nt=8, **keywords):
 
 
 def assert_close(ours, theirs, name="", tolerance=None):
-    tolerance = tolerance or TOLERANCES[theirs.dtype]
+    tolerance = tolerance or TOLERANCES.get(theirs.real.dtype, 0)
     assert np.isfinite(theirs).all(), name
     scale = np.abs(theirs).max(initial=0)
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * scale, err_msg=name)
 
 
 class Pair:
-    def __init__(self, equations, target=TARGET, **keywords):
+    def __init__(self, equations, target=TARGET, opt=OPT, **keywords):
         self.ours = lamina.devito.Operator(equations, target=target, **keywords)
-        self.theirs = DevitoOperator(equations, **keywords)
+        self.theirs = DevitoOperator(equations, opt=opt, **keywords)
 
     def check(self, **arguments):
         """Every value must agree afterwards, in every time slot and halo."""
@@ -79,6 +97,6 @@ class Pair:
         return str(self.ours)
 
 
-def check(equations, subs=None, target=TARGET, **arguments):
+def check(equations, subs=None, target=TARGET, opt=OPT, **arguments):
     """Gives the program's text."""
-    return Pair(equations, target, subs=subs or {}).check(**arguments)
+    return Pair(equations, target, opt, subs=subs or {}).check(**arguments)

@@ -28,6 +28,14 @@ class Scalar(Expr):
     """A value that `apply` knows by name."""
 
     name: str
+    component: str = ""  # "real" or "imag", of a complex one.
+
+
+@dataclass(frozen=True)
+class Reduced(Expr):
+    """The result of an earlier reduction."""
+
+    number: int
 
 
 @dataclass(frozen=True)
@@ -52,12 +60,17 @@ class Step(Expr):
 class PointValue(Expr):
     """The value of the point that is being injected."""
 
+    name: str | None = None  # The sparse function. None stands for ones.
+    level: int | None = None
+    component: str = ""
+    picks: tuple[int, ...] = ()  # Its indices between time and the points.
+
 
 @dataclass(frozen=True)
 class Read(Expr):
-    name: str
+    name: str  # Of a view.
     level: int | None  # Relative to the step, if the function varies in time.
-    offsets: tuple[int | None, ...]  # None on an axis that the function lacks.
+    offsets: tuple[int | None, ...]  # None on an axis that the view lacks.
 
 
 @dataclass(frozen=True)
@@ -153,3 +166,9 @@ def reads(expr: Expr) -> Iterator[tuple[Read, Reach]]:
     else:
         for child in children(expr):
             yield from reads(child)
+
+
+def nodes(expr: Expr) -> Iterator[Expr]:
+    yield expr
+    for child in children(expr):
+        yield from nodes(child)

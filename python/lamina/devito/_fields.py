@@ -1,4 +1,4 @@
-"""Lamina's fields for one of Devito's functions.
+"""Lamina's fields for one view of a function.
 
 Lamina starts a new time level as a copy of the last. Devito's starts as whatever its slot or
 frame held, and that shows wherever no equation overwrites it. So a field here keeps as many
@@ -6,6 +6,7 @@ levels as Devito has slots, and those cells are restored from the oldest at each
 """
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from lamina.devito import _boxes
 from lamina.devito._boxes import Box
@@ -14,45 +15,64 @@ from lamina.devito._expression import Read
 from lamina.devito._names import Names
 from lamina.devito._phases import Phase, reads_of
 from lamina.devito._statement import Assignment, Injection
-from lamina.devito._symbols import Dense, Time
+from lamina.devito._views import Time, View
 
 _MOST_LEVELS = 8
 
 
+class Kind(Enum):
+    FIELD = auto()  # It is the same along any axis that the view lacks.
+    FRAMES = auto()
+    PROFILE = auto()  # It has only the view's axes.
+    SERIES = auto()
+    PARAMETER = auto()
+
+
 @dataclass(frozen=True)
 class Port:
-    """An input or an output of the program, and its place in a function's data."""
+    """An input or an output of the program, and its place in a view."""
 
     variable: str
-    function: str
+    view: str
     level: int | None  # From the first step for an input, and from the next for an output.
-    has_frames: bool = False
+    kind: Kind = Kind.FIELD
     is_input: bool = True
     is_output: bool = False
 
 
-class Fields:
-    """A function that does not vary in time, and the base of those that do."""
+def widened(box: Box, view: View, extent: Box) -> Box:
+    """A view that lacks an axis is written all along it."""
+    return tuple(ends if axis in view.axes else extent[axis] for axis, ends in enumerate(box))
 
-    def __init__(self, dense: Dense, phase: Phase, extent: Box, names: Names) -> None:
-        self.function = dense.function.name
+
+class Fields:
+    """A view that does not vary in time, and the base of those that do."""
+
+    def __init__(self, key: str, view: View, phase: Phase, extent: Box, names: Names) -> None:
+        self.key = key
         self.declared: dict[str, list[str]] = {}  # Each field's options.
+        self.periods: dict[str, int] = {}  # Of those that have frames.
         self.ports: list[Port] = []
         self.before: list[tuple[str, Box]] = []  # Statements, and where they run.
         self.after: list[str] = []
-        self._dense = dense
+        self._view = view
         self._phase = phase
         self._extent = extent
         self._names = names
-        self._name = names.take(self.function)
-        self._is_written = self.function in phase.written
+        self._name = names.take(key.replace("]", "").replace("'", ""))
+        self._is_written = key in phase.written
         self._declare()
 
     def _declare(self) -> None:
-        axes = ", ".join("xyz"[axis] for axis in self._dense.axes)
-        is_profile = len(self._dense.axes) < len(self._extent)
-        self.declared[self._name] = [f"axes=({axes})"] if is_profile else []
-        self.ports.append(Port(self._name, self.function, None, is_output=self._is_written))
+        axes = self._view.axes
+        kind = Kind.FIELD
+        if not self._is_written and len(axes) < len(self._extent):
+            kind = Kind.PROFILE if axes else Kind.PARAMETER
+        if kind is not Kind.PARAMETER:
+            listed = ", ".join("xyz"[axis] for axis in axes)
+            self.declared[self._name] = [f"axes=({listed})"] * (kind is Kind.PROFILE)
+        if not self._view.is_scratch:
+            self.ports.append(Port(self._name, self.key, None, kind, is_output=self._is_written))
 
     def read(self, access: Read) -> str:
         return self._name
@@ -65,7 +85,7 @@ class Fields:
 class _Moving(Fields):
     @property
     def _newest(self) -> int:
-        levels = self._phase.written.get(self.function) or self._phase.read[self.function]
+        levels = self._phase.written.get(self.key) or self._phase.read[self.key]
         return max(levels, key=lambda level: level * self._phase.direction)
 
     def _age(self, level: int | None) -> int:
@@ -77,51 +97,48 @@ class _Moving(Fields):
 
     def _declare_levels(self, count: int, *, is_output: bool) -> None:
         if count > _MOST_LEVELS:
-            raise unsupported(
-                f"'{self.function}', which keeps more than {_MOST_LEVELS} time levels"
-            )
+            raise unsupported(f"'{self.key}', which keeps more than {_MOST_LEVELS} time levels")
         self.declared[self._name] = [f"time_order={count}"]
         for age in range(1, count + 1):
             level = self._newest - age * self._phase.direction
-            self.ports.append(Port(self._level(age), self.function, level, is_output=is_output))
+            self.ports.append(Port(self._level(age), self.key, level, is_output=is_output))
         self._is_new = False
 
     def _is_newest(self, access: Read) -> bool:
-        return access.name == self.function and self._age(access.level) == 0
+        return access.name == self.key and self._age(access.level) == 0
 
     def _stale(self) -> list[Box]:
         """Where the newest level's old contents can be seen."""
-        stale, is_new = [self._extent], False
+        stale, is_new = [self._view.confined(self._extent)], False
         for statement in self._phase.statements:
             is_read = any(self._is_newest(read) for read, _ in reads_of(statement))
             if is_read and (is_new or isinstance(statement, Injection)):
                 break
             if isinstance(statement, Assignment) and self._is_newest(statement.target):
                 is_new = True
-                if statement.period == self._dense.period:
-                    stale = [
-                        part for box in stale for part in _boxes.difference(box, statement.box)
-                    ]
+                if statement.timing.period == self._view.period:
+                    hole = widened(statement.box, self._view, self._extent)
+                    stale = [part for box in stale for part in _boxes.difference(box, hole)]
         return stale
 
 
 class _Ring(_Moving):
     def _age(self, level: int | None) -> int:
-        return super()._age(level) % self._dense.slots
+        return super()._age(level) % self._view.slots
 
     def _declare(self) -> None:
-        slots = self._dense.slots
+        slots = self._view.slots
         self._declare_levels(slots, is_output=self._is_written)
         if slots > 1:
             self.before = [(f"{self._level(0)} = {self._level(slots)}", b) for b in self._stale()]
 
     def read(self, access: Read) -> str:
-        return self._level(self._age(access.level) or (0 if self._is_new else self._dense.slots))
+        return self._level(self._age(access.level) or (0 if self._is_new else self._view.slots))
 
     def write(self, access: Read) -> str:
         age = self._age(access.level)
         if age > 1:
-            raise unsupported(f"writes to levels of '{self.function}' that are {age} steps apart")
+            raise unsupported(f"writes to levels of '{self.key}' that are {age} steps apart")
         self._is_new |= age == 0
         return self._level(age)
 
@@ -130,19 +147,22 @@ class _WrittenFrames(_Moving):
     """Frames cannot be read back, so a field carries the recent levels."""
 
     def _declare(self) -> None:
-        if len(self._phase.written[self.function]) > 1:
-            raise unsupported(f"writes to several time levels of the saved '{self.function}'")
-        self._depth = max(map(self._age, self._phase.read.get(self.function, [self._newest])))
+        if len(self._phase.written[self.key]) > 1:
+            raise unsupported(f"writes to several time levels of the saved '{self.key}'")
+        self._depth = max(map(self._age, self._phase.read.get(self.key, [self._newest])))
+        if self._depth > 1 and self._view.period > 1:
+            raise unsupported(f"a step of the subsampled '{self.key}' from several frames")
         self._frames = self._name
         stale = self._stale()
         if self._depth:
             self._declare_levels(self._depth, is_output=False)
-            self._frames = self._names.take(f"{self.function}_saved")
+            self._frames = self._names.take(f"{self._name}_saved")
             self.before = [(f"{self._level(0)} = {self._frames}", box) for box in stale]
             self.after = [f"{self._frames} = {self._level(0)}"]
-        self.declared[self._frames] = [f"save={self._dense.period}"]
+        self.declared[self._frames] = [f"save={self._view.period}"]
+        self.periods[self._frames] = self._view.period
         is_input = bool(stale) or self._is_read_first()
-        self.ports.append(Port(self._frames, self.function, self._newest, True, is_input, True))
+        self.ports.append(Port(self._frames, self.key, self._newest, Kind.FRAMES, is_input, True))
 
     def _is_read_first(self) -> bool:
         for statement in self._phase.statements:
@@ -162,21 +182,24 @@ class _WrittenFrames(_Moving):
 
 
 class _ReadFrames(Fields):
-    """Each level that is read is a field of its own, over the same data."""
+    """Each level that is read is a field or a series of its own, over the same data."""
 
     def _declare(self) -> None:
         self._fields = {}
-        for level in sorted(self._phase.read[self.function]):
-            wish = f"{self.function}_{'next' if level > 0 else 'last'}{abs(level)}"
+        for level in sorted(self._phase.read[self.key]):
+            wish = f"{self._name}_{'next' if level > 0 else 'last'}{abs(level)}"
             name = self._fields[level] = self._names.take(wish) if level else self._name
-            self.declared[name] = [f"save={self._dense.period}"]
-            self.ports.append(Port(name, self.function, level, has_frames=True))
+            if self._view.axes:
+                self.declared[name] = [f"save={self._view.period}"]
+                self.periods[name] = self._view.period
+            kind = Kind.FRAMES if self._view.axes else Kind.SERIES
+            self.ports.append(Port(name, self.key, level, kind))
 
     def read(self, access: Read) -> str:
         return self._fields[access.level or 0]
 
 
-def fields_for(dense: Dense, phase: Phase, extent: Box, names: Names) -> Fields:
-    saved = _WrittenFrames if dense.function.name in phase.written else _ReadFrames
-    kind = {Time.NONE: Fields, Time.RING: _Ring, Time.FRAMES: saved}[dense.time]
-    return kind(dense, phase, extent, names)
+def fields_for(key: str, view: View, phase: Phase, extent: Box, names: Names) -> Fields:
+    saved = _WrittenFrames if key in phase.written else _ReadFrames
+    kind = {Time.NONE: Fields, Time.RING: _Ring, Time.FRAMES: saved}[view.time]
+    return kind(key, view, phase, extent, names)

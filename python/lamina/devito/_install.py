@@ -2,13 +2,16 @@
 
 import sys
 import warnings
-from functools import cached_property
 from typing import Any
 
+from devito.exceptions import ExecutionError
 from devito.operator.operator import Operator as DevitoOperator
 
+import lamina
 from lamina.devito._errors import FallbackWarning, UnsupportedError
 from lamina.devito._operator import Operator
+
+_DEVITOS_CODE = ("ccode", "cfunction")
 
 
 def _is_devitos(module: str) -> bool:
@@ -27,22 +30,24 @@ class InstalledOperator(Operator):
             return DevitoOperator(*arguments, **keywords)
         return super().__new__(cls)
 
-    @cached_property
-    def _devito(self) -> Any:
-        return DevitoOperator(self._expressions, **self._options.for_devito)
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """Devito's visitors choose their methods by it."""
+        return DevitoOperator
 
-    def _fall_back(self, error: UnsupportedError, stacklevel: int) -> Any:
+    def _fall_back(self, error: UnsupportedError, stacklevel: int) -> None:
         message = f"the operator '{self.name}' runs on Devito: {error}"
         warnings.warn(message, FallbackWarning, stacklevel + 1)
         self._backend = "devito"
-        return self._devito
 
     def _build(self) -> None:
         try:
             super()._build()
             self._is_translated = True
+            return
         except UnsupportedError as error:
             self._fall_back(error, stacklevel=3)
+        self._original()
 
     @property
     def backend(self) -> str:
@@ -59,24 +64,31 @@ class InstalledOperator(Operator):
         if self._is_translated:
             try:
                 self._backend = "lamina"
-                return super().apply(**arguments)
+                return self._apply_unchecked(arguments)
             except UnsupportedError as error:
                 self._fall_back(error, stacklevel=2)
-        return self._devito.apply(**arguments)
+        return self._original().apply(**arguments)
+
+    def _apply_unchecked(self, arguments: dict[str, Any]) -> Any:
+        """Values that are not finite only draw a warning, unless 'errctl' asks for more."""
+        try:
+            return self._apply(arguments, check_finite=self._choices.stops_unstable)
+        except lamina.InputError as error:
+            if "stopped being finite" in str(error):
+                raise ExecutionError(str(error)) from None
+            raise
 
     def __str__(self) -> str:
-        return super().__str__() if self._backend == "lamina" else str(self._devito)
+        return super().__str__() if self._backend == "lamina" else str(self._original())
 
     def __getattr__(self, name: str) -> Any:
-        """Such as `ccode` and `arguments`, which describe the code that Devito generates."""
-        if name.startswith("__") or name == "_devito" or "_options" not in vars(self):
+        """Such as `body` and `arguments`, which describe the operator that Devito would run."""
+        if name.startswith("__") or "_original" not in vars(self):
             raise AttributeError(name)
-        if self._is_translated:
-            if not hasattr(DevitoOperator, name) and name != "parameters":
-                raise AttributeError(f"an Operator has no attribute '{name}'")
+        if self._is_translated and name in _DEVITOS_CODE:
             message = f"'{name}' of the operator '{self.name}' is that of Devito's own code"
             warnings.warn(message, FallbackWarning, stacklevel=2)
-        return getattr(self._devito, name)
+        return getattr(self._original(), name)
 
 
 def _replace(old: type, new: type) -> None:

@@ -7,22 +7,21 @@ writes into a halo, Lamina's grid is enlarged to take the halos in.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 from lamina.devito import _boxes
-from lamina.devito._arguments import Arguments, Array
+from lamina.devito._arguments import Arguments
 from lamina.devito._boxes import Box, Reach
 from lamina.devito._errors import unsupported
 from lamina.devito._phases import Phase, reads_of
 from lamina.devito._positions import Positions
-from lamina.devito._statement import Assignment, Injection, Points, Statement
-from lamina.devito._symbols import Dense, Symbols, Time
+from lamina.devito._statement import Assignment, Injection, Points, Reduction, Statement
+from lamina.devito._views import Time, View, Views, take, windows
 
 
 @dataclass(frozen=True)
 class Layout:
     extent: Box  # Lamina's grid, in Devito's indices.
-    edge: frozenset[str]  # The functions with `outside=edge`.
+    edge: frozenset[str]  # The views with `outside=edge`.
     absent: frozenset[Points]  # The sets that have no points.
     guards: tuple[tuple[Points, Box], ...]  # Those that reach where Devito ignores samples.
 
@@ -34,31 +33,21 @@ def _reaches(statement: Statement) -> dict[str, Reach]:
     return reaches
 
 
-def _halo_slabs(
-    array: Array, dense: Dense, used: Box, domain: Box
-) -> Iterator[tuple[Array, Array]]:
+def _halo_slabs(view: View, used: Box, domain: Box) -> Iterator[tuple[Box, Box]]:
     """Each part of `used` that lies beyond a face of the domain, and that face."""
-    spans = [
-        (slice(left + used[axis][0], left + used[axis][1]), left, left + domain[axis][1])
-        for axis, (left, _) in zip(dense.axes, dense.margin, strict=True)
-    ]
-    block = [span for span, _, _ in spans]
-
-    def part(i: int, along: slice) -> Array:
-        index: Any = (..., *block[:i], along, *block[i + 1 :])
-        return array[index]
-
-    for i, (span, begin, end) in enumerate(spans):
-        sides = (slice(span.start, begin), begin), (slice(end, span.stop), end - 1)
-        for side, face in sides:
-            if side.start < side.stop:
-                yield part(i, side), part(i, slice(face, face + 1))
+    used = view.confined(used)
+    for axis in view.axes:
+        (first, last), (begin, end) = used[axis], domain[axis]
+        for side, face in (((first, begin), begin), ((end, last), end - 1)):
+            if side[0] < side[1]:
+                before, after = used[:axis], used[axis + 1 :]
+                yield (*before, side, *after), (*before, (face, face + 1), *after)
 
 
 class Inspector:
-    def __init__(self, phase: Phase, symbols: Symbols, shape: tuple[int, ...]) -> None:
+    def __init__(self, phase: Phase, views: Views, shape: tuple[int, ...]) -> None:
         self._phase = phase
-        self._symbols = symbols
+        self._views = views
         self._domain = _boxes.whole(shape)
         self._sparse = [(s, _reaches(s)) for s in phase.sparse]
         self._used: dict[str, Box] = {}
@@ -66,9 +55,10 @@ class Inspector:
         # Those whose `outside` rule Lamina may consult.
         self._moved = {name for _, reaches in self._sparse for name in reaches}
         for statement in phase.statements:
-            if isinstance(statement, Assignment) and not _boxes.is_empty(statement.box):
+            if isinstance(statement, Assignment | Reduction) and not _boxes.is_empty(statement.box):
                 self._written = _boxes.hull(self._written, statement.box)
-                self._use(self._used, statement.target.name, statement.box)
+                if isinstance(statement, Assignment):
+                    self._use(self._used, statement.target.name, statement.box)
                 for name, reach in _reaches(statement).items():
                     self._use(self._used, name, _boxes.grown(statement.box, reach))
                     if any(map(any, reach)):
@@ -76,19 +66,25 @@ class Inspector:
         self._moved -= phase.written.keys()
 
     def _use(self, used: dict[str, Box], name: str, box: Box) -> None:
-        dense = self._symbols.dense[name]
-        for axis, (left, right) in zip(dense.axes, dense.halo, strict=True):
-            if box[axis][0] < -left or box[axis][1] > self._domain[axis][1] + right:
-                raise unsupported(f"an access beyond the halo of '{name}': raise its space_order")
+        view = self._views[name]
+        if view.confined(box) != box:
+            source = view.source
+            raise unsupported(f"an access beyond the halo of '{source}': raise its space_order")
         used[name] = _boxes.hull(used.get(name, self._domain), box)
 
     def _rule(self, name: str, used: Box, arguments: Arguments, steps: range) -> str | None:
-        dense, array = self._symbols.dense[name], arguments.arrays[name]
-        if dense.time is Time.FRAMES:
+        view = self._views[name]
+        if view.is_scratch:
+            return "zero"
+        array = view.of(arguments.arrays[view.source])
+        if view.time is Time.FRAMES:
             levels = self._phase.read.get(name, {0})
-            first, last = steps.start // dense.period, (steps.stop - 1) // dense.period
-            array = array[max(first + min(levels), 0) : last + max(levels) + 1]
-        slabs = list(_halo_slabs(array, dense, used, self._domain))
+            first, last = steps.start // view.period, (steps.stop - 1) // view.period
+            array = array[max(first + min(levels), 0) : max(last + max(levels) + 1, 0)]
+        slabs = [
+            [take(array, windows(view, box)) for box in pair]
+            for pair in _halo_slabs(view, used, self._domain)
+        ]
         if slabs and not any(slab.any() for slab, _ in slabs):
             return "zero"
         if name not in self._moved:

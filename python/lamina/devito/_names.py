@@ -6,6 +6,7 @@ _TAKEN = """
     x y z t dt pi h_x h_y h_z pad_x pad_y pad_z and or not None True False on
     sin cos tan exp log sqrt tanh abs min max sum where ricker solve interp stencil line
     grid time param field points let region options inject sample reduce stop repeat
+    series every check_finite
 """
 _LONGEST = 100
 

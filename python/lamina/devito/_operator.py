@@ -3,9 +3,11 @@
 import pickle
 import time
 import warnings
+from functools import cache, partial
 from typing import Any
 
 from devito.logger import info
+from devito.operator.operator import Operator as DevitoOperator
 from devito.tools import as_tuple, flatten
 
 import lamina
@@ -30,15 +32,17 @@ class Operator:
     def __init__(self, expressions: Any, **keywords: Any) -> None:
         self._expressions = flatten([expressions])  # The caller may change its own list.
         self._keywords = keywords
-        self._options = _options.parse(keywords)
+        self._choices = _options.parse(keywords)
+        theirs = self._choices.for_devito
+        self._original = cache(partial(DevitoOperator, self._expressions, **theirs))
         self._build()
 
     def _build(self) -> None:
-        self._translation = Translation(self._expressions, self._options)
+        self._translation = Translation(self._expressions, self._choices, self._original)
 
     @property
     def name(self) -> str:
-        return self._options.name
+        return self._choices.name
 
     @property
     def backend(self) -> str:
@@ -68,8 +72,11 @@ class Operator:
           ValueError: A name, a shape or a value is wrong, or a field stops being finite.
           TypeError: An argument has the wrong type.
         """
+        return self._apply(arguments, check_finite=True)
+
+    def _apply(self, arguments: dict[str, Any], *, check_finite: bool) -> Any:
         start = time.perf_counter()
-        figures = self._translation.apply(arguments)
+        figures = self._translation.apply(arguments, check_finite=check_finite)
         info(f"Operator `{self.name}` ran on Lamina in {time.perf_counter() - start:.2f} s")
         return _summary.summarise(figures)
 

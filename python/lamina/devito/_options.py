@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import devito
 from devito.operator.operator import parse_kwargs
 from devito.operator.registry import operator_selector
 
@@ -23,6 +24,8 @@ class Options:
     modes: tuple[str, ...]
     flags: Mapping[str, bool]
     interp_mode: str
+    is_safe_math: bool
+    stops_unstable: bool  # Devito's 'errctl'.
     subs: Mapping[Any, Any]
     for_devito: Mapping[str, Any]  # The keywords, without those that Devito would refuse.
 
@@ -72,4 +75,7 @@ def parse(keywords: Mapping[str, Any]) -> Options:
     parsed = kind._normalize_kwargs(**parsed)
     kind._check_kwargs(**parsed)
     name, interp_mode = str(theirs.get("name", "Kernel")), parsed["sym_options"]["interp-mode"]
-    return Options(name, target, emulate, modes, flags, interp_mode, parsed["subs"], theirs)
+    checks = bool(devito.configuration["safe-math"]), parsed["options"].get("errctl") == "max"
+    return Options(
+        name, target, emulate, modes, flags, interp_mode, *checks, parsed["subs"], theirs
+    )

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lamina.devito._arguments import Arguments, Array
+from lamina.devito._arguments import Arguments
 from lamina.devito._arithmetic import printed
 from lamina.devito._boxes import Box
 from lamina.devito._statement import Points
 from lamina.devito._symbols import Symbols
+from lamina.devito._taps import Taps, find_taps, has_own_weights, sinc_weights
+from lamina.devito._views import Array
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Positions:
     cover: Box  # The cells that they lie in.
     support: Box  # The samples that have a weight.
     guard: Box  # Devito ignores those beyond this.
+    taps: Taps | None = None  # If so, the cells are its nodes.
 
 
 def _span(lows: Array, highs: Array) -> Box:
@@ -34,13 +37,15 @@ class Locator:
         # A substituted spacing leaves its reciprocal in the C code, with six digits in float32.
         self._reciprocals = [
             printed(1 / subs[symbol.name]) if symbol.name in subs else None
-            for symbol in symbols.grid.spacing_symbols
+            for symbol in (dimension.spacing for dimension in symbols.space.dimensions)
         ]
 
     def _cells(self, points: Points, arguments: Arguments) -> Array:
         """Follows Devito's rounding, on which the cell of a point on a node depends."""
         function = self._symbols.sparse[points.owner]
         coordinates = arguments.coordinates[points.owner]
+        if coordinates.dtype.kind == "i":
+            return coordinates.astype(np.float64)
         dtype = coordinates.dtype
         spacing = np.array(arguments.spacing, dtype)
         reciprocals = [
@@ -51,6 +56,8 @@ class Locator:
         if any(points.staggered):
             distance -= np.where(points.staggered, spacing / 2, 0).astype(dtype)
         cells = (distance * np.array(reciprocals)).astype(dtype).astype(np.float64)
+        if has_own_weights(function):
+            return np.floor(cells)
         if function.interpolation == "sinc":
             # Its weights ignore the origin and the staggering, which only choose the cell.
             return np.floor(cells) + coordinates / np.array(function.grid.spacing) % 1
@@ -65,7 +72,8 @@ class Locator:
     def __call__(self, points: Points, arguments: Arguments) -> Positions | None:
         """None if there are no points. Successive calls mostly have the same."""
         where = arguments.coordinates[points.owner].tobytes()
-        key = (where, arguments.spacing, arguments.origin, arguments.shape, arguments.bounds)
+        weights = arguments.weights.get(points.owner, np.empty(0)).tobytes()
+        key = (where, weights, arguments.spacing, arguments.origin, arguments.shape)
         known, positions = self._latest.get(points, (None, None))
         if known != key:
             positions = self._locate(points, arguments)
@@ -76,10 +84,19 @@ class Locator:
         cells = self._cells(points, arguments)
         if not len(cells):
             return None
-        radius = self._symbols.sparse[points.owner].r
-        guard = tuple((begin - radius, end + radius) for begin, end in arguments.bounds)
+        function = self._symbols.sparse[points.owner]
+        radius = function.r
+        guard = tuple((begin - radius, end + radius) for begin, end in points.box)
         # Further out a point has no effect, and moving it in keeps the grid small.
-        cells = cells.clip([b - radius for b, _ in guard], [e - 1 + radius for _, e in guard])
+        least = [b - radius - has_own_weights(function) for b, _ in guard]
+        cells = cells.clip(least, [e - 1 + radius for _, e in guard])
+        if has_own_weights(function):
+            weights = arguments.weights.get(points.owner)
+            if weights is None:
+                weights = sinc_weights(function, arguments.coordinates[points.owner])
+            taps = find_taps(cells.astype(np.int64), weights, radius, guard)
+            box = _span(taps.nodes, taps.nodes)
+            return Positions(taps.nodes, box, box, guard, taps)
         cover = support = _span(cells, cells)
         if radius > 1:
             spread = (cells % 1 != 0) * (radius - 1)  # On a node, one sample has all the weight.

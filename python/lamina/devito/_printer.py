@@ -36,7 +36,7 @@ def _inverse(factor: Expr) -> Expr | None:
 class Printer:
     def __init__(self, roots: Iterable[Expr], names: Names, leaf: Callable[[Expr], str]) -> None:
         """`leaf` spells variables and reads, as atoms."""
-        self.lets: list[str] = []
+        self._lets: list[str] = []
         self._names = names
         self._leaf = leaf
         self._named: dict[Expr, str] = {}
@@ -50,13 +50,18 @@ class Printer:
             for child in ex.children(expr):
                 self._count(child)
 
+    def new_lets(self) -> list[str]:
+        """Those that the texts since the last call need."""
+        lets, self._lets = self._lets, []
+        return lets
+
     def text(self, expr: Expr, binding: int = _LOGIC) -> str:
         if expr not in self._named:
             text, strength = self._spell(expr)
             if self._uses[expr] < 2 or len(text) < _SHORTEST_LET:
                 return text if strength >= binding else f"({text})"
             self._named[expr] = self._names.take(f"e{len(self._named)}")
-            self.lets.append(f"let {self._named[expr]} = {text}")
+            self._lets.append(f"let {self._named[expr]} = {text}")
         return self._named[expr]
 
     def _spell(self, expr: Expr) -> tuple[str, int]:

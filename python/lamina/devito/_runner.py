@@ -1,20 +1,24 @@
 """Compiles and runs one phase, with a program for each layout that its data has needed."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import lamina
 from lamina.devito import _writer
 from lamina.devito._arguments import Arguments
-from lamina.devito._errors import unsupported
+from lamina.devito._errors import too_late_to_refuse, unsupported
 from lamina.devito._layout import Inspector, Layout
 from lamina.devito._options import Options
 from lamina.devito._phases import Phase
 from lamina.devito._positions import Locator, Positions
+from lamina.devito._scope import Context
 from lamina.devito._statement import Points
-from lamina.devito._symbols import Symbols
-from lamina.devito._transfer import Transfer
+from lamina.devito._summary import Figures
+from lamina.devito._transfer import Transfer, staged_bytes
+
+# A run that must convert its frames or rows is cut into parts of about this size.
+_MOST_STAGED_BYTES = 1 << 27
 
 
 @dataclass(frozen=True)
@@ -29,18 +33,18 @@ class Compiled:
 
 class Runner:
     def __init__(
-        self, phase: Phase, symbols: Symbols, options: Options, shape: tuple[int, ...]
+        self, phase: Phase, context: Context, options: Options, shape: tuple[int, ...]
     ) -> None:
         self.phase = phase
         self.latest: Compiled | None = None
-        self._symbols = symbols
+        self._context = context
         self._options = options
-        self._inspector = Inspector(phase, symbols, shape)
-        self._locate = Locator(symbols, options.substituted())
+        self._inspector = Inspector(phase, context.views, shape)
+        self._locate = Locator(context.symbols, options.substituted())
         self._compiled: dict[Layout, Compiled | str] = {}
 
     def _compile(self, layout: Layout, arguments: Arguments, options: Options) -> Compiled:
-        program = _writer.write(self.phase, self._symbols, layout, options, arguments)
+        program = _writer.write(self.phase, self._context, layout, options, arguments)
         operator = lamina.compile(program.general_text, options.target, emulate=options.emulate)
         return Compiled(program, operator)
 
@@ -72,10 +76,19 @@ class Runner:
                 return found, positions
         raise unsupported(f"these equations, whose program it refuses:\n{found}")
 
-    def run(self, arguments: Arguments, steps: range) -> dict[str, Any]:
-        """Returns the run's figures."""
+    def _parts(self, steps: range, step_bytes: float) -> Iterator[range]:
+        period = math.lcm(*(statement.timing.period for statement in self.phase.statements))
+        length = max(int(_MOST_STAGED_BYTES / step_bytes), period) if step_bytes else len(steps)
+        for first in range(0, len(steps), length)[:: self.phase.direction]:
+            yield steps[first : first + length]
+
+    def run(self, arguments: Arguments, steps: range, *, check_finite: bool) -> list[Figures]:
+        """UnsupportedError means that nothing has been changed."""
         compiled, positions = self.prepare(arguments, steps)
-        transfer = Transfer(
-            compiled.program, self.phase, self._symbols, arguments, steps, positions
-        )
-        return transfer.run(compiled.operator).summary
+        program, context = compiled.program, self._context
+        figures: list[Figures] = []
+        for part in self._parts(steps, staged_bytes(program, self.phase, context, positions)):
+            transfer = Transfer(program, self.phase, context, arguments, part, positions)
+            with too_late_to_refuse(bool(figures)):
+                figures.append(transfer.run(compiled.operator, check_finite=check_finite).summary)
+        return figures

@@ -5,8 +5,10 @@ from typing import Any
 
 from devito.operator.profiling import PerfEntry, PerfKey, PerformanceSummary
 
+Figures = Mapping[str, Any]  # Those of one run.
 
-def _entry(runs: Sequence[Mapping[str, Any]]) -> Any:
+
+def _entry(runs: Sequence[Figures]) -> Any:
     seconds = sum(run["run_seconds"] for run in runs)
 
     def rate(key: str) -> float:
@@ -17,11 +19,11 @@ def _entry(runs: Sequence[Mapping[str, Any]]) -> Any:
     return PerfEntry(seconds, flops, rate("gpts_per_s"), flops / traffic if traffic else 0.0, 0, [])
 
 
-def summarise(runs: Sequence[Mapping[str, Any]]) -> Any:
+def summarise(sections: Sequence[Sequence[Figures]]) -> Any:
     """A section for each program that ran."""
     summary = PerformanceSummary()
-    for number, run in enumerate(runs):
-        summary[PerfKey(f"section{number}", None)] = _entry([run])
+    for number, runs in enumerate(sections):
+        summary[PerfKey(f"section{number}", None)] = _entry(runs)
     keys = ("vanilla", "vanilla-nosetup", "fdlike", "fdlike-nosetup")
-    summary.globals.update(dict.fromkeys(keys, _entry(runs)))
+    summary.globals.update(dict.fromkeys(keys, _entry([run for s in sections for run in s])))
     return summary

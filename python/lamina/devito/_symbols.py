@@ -1,67 +1,67 @@
-"""The grid, functions and scalars that an operator's equations name."""
+"""The functions and scalars that an operator's equations name."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Sequence
 from typing import Any
 
 import devito
 import numpy as np
+from devito.types.dimension import Thickness
 
 from lamina.devito._errors import unsupported
+from lamina.devito._evaluation import Equation, is_access
+from lamina.devito._space import find_space, root_of
 
-_SINC_RADIUS = 4  # Lamina's window is the one that Devito uses for this radius.
+_SPARSE_KINDS = (devito.SparseFunction, devito.PrecomputedSparseFunction)
+# C's arithmetic on wider unsigned integers wraps around.
+_DTYPES = (
+    *(np.float32, np.float64, np.complex64, np.complex128),
+    *(np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16),
+)
 
 
-class Time(Enum):
-    """How a function stores its time levels."""
-
-    NONE = auto()
-    RING = auto()  # Level n is in slot n % size.
-    FRAMES = auto()  # Level n is in frame n / period.
+def is_integer(symbol: Any) -> bool:
+    return np.dtype(getattr(symbol, "dtype", float)).kind in "iub"
 
 
-@dataclass(frozen=True)
-class Dense:
-    function: Any
-    time: Time
-    period: int
-    axes: tuple[int, ...]
-    # For each of `axes`, the cells before and after the domain.
-    halo: tuple[tuple[int, int], ...]
-    margin: tuple[tuple[int, int], ...]  # The halo and any padding.
-
-    @property
-    def slots(self) -> int:
-        return int(self.function.shape[0])
+def is_complex(symbol: Any) -> bool:
+    return np.dtype(getattr(symbol, "dtype", float)).kind == "c"
 
 
 def margin_of(function: Any) -> tuple[tuple[int, int], ...]:
-    sizes = zip(function.dimensions, function._size_nodomain, strict=True)
-    return tuple((int(left), int(right)) for d, (left, right) in sizes if not d.is_Time)
+    """For each dimension, the cells of halo and padding before and after the domain."""
+    return tuple((int(left), int(right)) for left, right in function._size_nodomain)
 
 
-def period_of(dimension: Any) -> int:
-    if not dimension.is_Conditional or dimension.factor is None:
-        return 1
-    if not isinstance(dimension.factor, int):
-        raise unsupported(f"the ConditionalDimension '{dimension}', whose factor is a Constant")
-    return dimension.factor
+def has_factor(dimension: Any) -> bool:
+    return dimension.is_Conditional and dimension.factor is not None
 
 
 class Symbols:
-    def __init__(self, grid: Any) -> None:
-        if grid.is_SubDomain:
-            raise unsupported(f"Functions that are defined on the SubDomain '{grid.name}'")
-        if grid.dim > 3 or any(d.is_Derived for d in grid.dimensions):
-            raise unsupported(f"a Grid with the dimensions {grid.dimensions}")
-        if grid.distributor.is_parallel:
-            raise unsupported("a Grid that is distributed with MPI")
-        self.grid = grid
-        self.dtype: np.dtype[Any] | None = None
-        self.dense: dict[str, Dense] = {}
+    def __init__(self, equations: Sequence[Equation]) -> None:
+        self.space = find_space(equations)
+        self.functions: dict[str, Any] = {}
         self.sparse: dict[str, Any] = {}
-        self.scalars: dict[str, Any] = {}
+        self.scalars: dict[str, Any] = {}  # Those that `apply` supplies.
+        self.temporaries: dict[str, Any] = {}  # The Symbols that equations assign.
+        self.dimensions: dict[Any, None] = {}
+        self.written: set[str] = set()
         self._named: dict[str, Any] = {}
+
+        for equation in equations:
+            self._add_target(equation.target)
+        for equation in equations:
+            mentions = equation.mentions
+            self.dimensions |= mentions.dimensions
+            for function in mentions.functions.values():
+                self._add_function(function)
+            for symbol in mentions.symbols:
+                self._add_scalar(symbol)
+        self.roots = {root.name: root for root in map(root_of, self.dimensions)}
+        self.roots |= {d.name: d for d in self.space.dimensions}
+        self.dtype = self._precision()
+        for root in self.roots.values():
+            if bounds := self.temporaries.keys() & {root.min_name, root.max_name, root.size_name}:
+                raise unsupported(f"an assignment to the loop bound '{min(bounds)}'")
 
     def _claim(self, symbol: Any) -> bool:
         """Whether `symbol` is new."""
@@ -73,68 +73,66 @@ class Symbols:
             raise unsupported(f"two different objects that are both named '{symbol.name}'")
         return False
 
-    def _check(self, function: Any) -> None:
-        dtype = np.dtype(function.dtype)
-        if dtype not in (np.float32, np.float64):
-            raise unsupported(f"'{function.name}', whose dtype is {dtype}")
-        if self.dtype is not None and dtype != self.dtype:
-            raise unsupported(f"mixed precision: '{function.name}' is {dtype}, not {self.dtype}")
-        if function.grid is not None and function.grid.is_SubDomain:
-            raise unsupported(f"'{function.name}', which is defined on a SubDomain")
-        self.dtype = dtype
+    def _check_dtype(self, symbol: Any) -> None:
+        if symbol.dtype not in _DTYPES:
+            dtype = getattr(symbol.dtype, "__name__", symbol.dtype)
+            raise unsupported(f"'{symbol.name}', whose dtype is {dtype}")
 
-    def add_scalar(self, symbol: Any) -> None:
-        if np.dtype(symbol.dtype).kind not in "iuf":
-            raise unsupported(f"'{symbol.name}', whose dtype is {np.dtype(symbol.dtype)}")
+    def _add_target(self, target: Any) -> None:
+        if is_access(target):
+            self.written.add(target.function.name)
+        elif type(target) in (devito.types.Symbol, devito.types.Scalar) and not target.is_const:
+            self._check_dtype(target)
+            if self._claim(target):
+                self.temporaries[target.name] = target
+                self.written.add(target.name)
+        else:
+            raise unsupported(f"an assignment to the {type(target).__name__} {target}")
+
+    def _add_scalar(self, symbol: Any) -> None:
+        if isinstance(symbol, Thickness):
+            return
+        if not hasattr(symbol, "dtype"):
+            raise unsupported(f"the Symbol '{symbol}', which is neither a Constant nor a Scalar")
+        if symbol.name in self.scalars and not isinstance(symbol, devito.Constant):
+            return  # Such as the spacings of two grids.
         if self._claim(symbol):
+            if not hasattr(symbol, "_arg_values"):
+                raise unsupported(f"the Symbol '{symbol}', which no equation assigns")
+            if np.dtype(symbol.dtype).kind not in "iufc":
+                raise unsupported(f"'{symbol.name}', whose dtype is {np.dtype(symbol.dtype)}")
             self.scalars[symbol.name] = symbol
 
-    def add_sparse(self, function: Any) -> None:
+    def _add_function(self, function: Any) -> None:
         if not self._claim(function):
             return
-        name = function.name
-        if not isinstance(function, devito.SparseFunction):
-            raise unsupported(f"the {type(function).__name__} '{name}'")
-        self._check(function)
-        if function.interpolation == "sinc" and function.r != _SINC_RADIUS:
-            raise unsupported(f"sinc interpolation with r={function.r} for '{name}'")
-        time = (self.grid.time_dim,) if function.is_SparseTimeFunction else ()
-        on_grid = function.grid.dimensions == self.grid.dimensions
-        if not on_grid or tuple(function.dimensions) != (*time, function._sparse_dim):
-            raise unsupported(f"'{name}', whose dimensions are {tuple(function.dimensions)}")
-        self.sparse[name] = function
-
-    def add_dense(self, function: Any) -> Dense:
-        if self._claim(function):
-            if not isinstance(function, devito.Function):
-                raise unsupported(f"the {type(function).__name__} '{function.name}'")
-            self._check(function)
-            self.dense[function.name] = self._describe(function)
-        return self.dense[function.name]
-
-    def _describe(self, function: Any) -> Dense:
-        first, *rest = space = list(function.dimensions)
-        if first is self.grid.stepping_dim:
-            time, space = Time.RING, rest
-        elif first is self.grid.time_dim or self._is_subsampled(first):
-            time, space = Time.FRAMES, rest
-        else:
-            time = Time.NONE
-        axes = tuple(axis for axis, d in enumerate(self.grid.dimensions) if d in space)
-        if not axes or [self.grid.dimensions[axis] for axis in axes] != space:
+        if not isinstance(function, (devito.Function, *_SPARSE_KINDS)):
+            raise unsupported(f"the {type(function).__name__} '{function.name}'")
+        self._check_dtype(function)
+        if isinstance(function, devito.Function):
+            self.functions[function.name] = function
+            self.dimensions |= dict.fromkeys(function.dimensions)
+            return
+        space = self.space
+        axes, (*others, last) = function.grid.dimensions, function.dimensions
+        is_timed = function.is_SparseTimeFunction
+        has_time = not is_timed or others.pop(0) == space.time
+        is_odd = any(d.is_Derived or space.is_time(d) or space.axis(d) is not None for d in others)
+        on_grid = [d.name for d in axes] == [d.name for d in space.dimensions]
+        if is_odd or not (on_grid and has_time and last is function._sparse_dim):
             dimensions = tuple(function.dimensions)
             raise unsupported(f"'{function.name}', whose dimensions are {dimensions}")
-        if time is not Time.NONE and len(axes) < self.grid.dim:
-            raise unsupported(f"'{function.name}', which varies in time but lacks an axis")
-        halo = tuple((int(left), int(right)) for left, right in function.halo[-len(axes) :])
-        period = period_of(first) if time is Time.FRAMES else 1
-        return Dense(function, time, period, axes, halo, margin_of(function))
+        if function.r < 1:
+            raise unsupported(f"'{function.name}', whose radius is {function.r}")
+        if is_integer(function):
+            raise unsupported(f"the integer sparse function '{function.name}'")
+        self.sparse[function.name] = function
 
-    def _is_subsampled(self, dimension: Any) -> bool:
-        return (
-            dimension.is_Conditional
-            and dimension.parent is self.grid.time_dim
-            and dimension.factor is not None
-            and dimension.condition is None
-            and not dimension.indirect
+    def _precision(self) -> np.dtype[Any]:
+        """The widest of the functions'. Integers that are computed get 53 exact bits."""
+        every = {**self.functions, **self.sparse, **self.temporaries}
+        is_wide = any(
+            name in self.written if is_integer(symbol) else np.finfo(symbol.dtype).bits == 64
+            for name, symbol in every.items()
         )
+        return np.dtype(np.float64 if is_wide else np.float32)

@@ -1,19 +1,43 @@
 """Runs a program on Devito's data, through views wherever its memory has what Lamina needs."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import lamina
-from lamina.devito._arguments import Arguments, Array
-from lamina.devito._fields import Port
+from lamina.devito import _tables
+from lamina.devito._arguments import Arguments
+from lamina.devito._errors import unsupported
+from lamina.devito._expression import Expr, PointValue
+from lamina.devito._fields import Kind, Port
 from lamina.devito._phases import Phase
 from lamina.devito._positions import Positions
-from lamina.devito._statement import Injection, Points, Sampling
-from lamina.devito._symbols import Symbols, Time
+from lamina.devito._scope import Context
+from lamina.devito._statement import Injection, Points, Reduction, Sampling
+from lamina.devito._views import Array, Time, View, Window, put, take, windows
 from lamina.devito._writer import Program
+
+_COMBINATIONS = {"+": np.add, "min": np.minimum, "max": np.maximum}
+
+
+def staged_bytes(
+    program: Program, phase: Phase, context: Context, positions: Mapping[Points, Positions | None]
+) -> float:
+    """For each step, the most that a run needs for copies of frames and rows."""
+    extent = program.layout.extent
+    has_window = any(statement.timing.conditions for statement in phase.statements)
+    count = sum(len(found.cells) for found in positions.values() if found and found.taps) * 1.0
+    for port in program.ports:
+        view = context.views[port.view]
+        if port.kind is Kind.FRAMES:
+            is_whole = view.confined(extent) == extent and len(view.axes) == len(extent)
+            is_dense = all(span.stride == 1 for span in view.spans)
+            if has_window or not (is_whole and is_dense and view.dtype.kind == "f"):
+                count += math.prod(end - begin for begin, end in extent) / view.period
+    return 8 * count
 
 
 class Transfer:
@@ -23,25 +47,30 @@ class Transfer:
         self,
         program: Program,
         phase: Phase,
-        symbols: Symbols,
+        context: Context,
         arguments: Arguments,
         steps: range,
         positions: Mapping[Points, Positions | None],
     ) -> None:
         self._program = program
-        self._symbols = symbols
+        self._views = context.views
+        self._dtype = context.symbols.dtype
         self._arguments = arguments
         self._steps = steps
+        self._shape = [end - begin for begin, end in program.layout.extent]
         self._inputs: dict[str, Any] = {**program.bounds}
         self._outputs: dict[str, Array] = {}
-        # What to copy after the run: where to, where from, and whether to add.
-        self._copies: list[tuple[Array, Array, bool]] = []
+        self._stores: list[Callable[[], None]] = []  # What to do after the run.
+        self._integers: list[tuple[View, Callable[[], Array]]] = []  # What must fit before that.
+        # An integer that overflows is refused after the run, so nothing may have changed by then.
+        written = [self._views[port.view] for port in program.ports if port.is_output]
+        written += [self._views[s.target.name] for s in program.sums.values() if s.target]
+        self._holds_back = any(view.dtype.kind != "f" for view in written)
         # Lamina's step 0 is this one of Devito's, so that earlier rows and frames are left alone.
-        period = math.lcm(*(statement.period for statement in phase.statements))
+        period = math.lcm(*(statement.timing.period for statement in phase.statements))
         self._base = steps.start - steps.start % period
-        # The step whose levels are the inputs, and the one whose levels are the outputs.
-        forward = phase.direction > 0
-        self._ends = (steps.start, steps.stop) if forward else (steps.stop - 1, steps.start - 1)
+        self._count = steps.stop - self._base
+        self._is_forward = phase.direction > 0
 
         for port in program.ports:
             self._connect(port)
@@ -49,85 +78,169 @@ class Transfer:
             found = positions[statement.points]
             assert found is not None
             self._connect_points(name, statement, found)
+        for name, reduction in program.sums.items():
+            self._connect_sum(name, reduction)
         for name, scalar in program.scalars.items():
-            self._inputs[name] = float(arguments.scalars[scalar])
-        for name, axis in program.indices.items():
-            self._inputs[name] = np.arange(*program.layout.extent[axis], dtype=symbols.dtype)
+            value = arguments.scalars[scalar.name]
+            self._inputs[name] = float(getattr(value, scalar.component or "real"))
+        for name, formula in program.tables.items():
+            self._inputs[name] = self._table(formula)
         if program.first_step:
             self._inputs[program.first_step] = float(self._base)
 
-    def _window(self, array: Array, spans: Sequence[tuple[int, int]], *, is_output: bool) -> Array:
-        """A part of the leading axes. If it overhangs, a copy whose overhang is never used."""
-        inside = array[tuple(slice(max(begin, 0), end) for begin, end in spans)]
-        if all(size == e - b for size, (b, e) in zip(inside.shape, spans, strict=False)):
-            return inside
-        widths = [
-            (max(-b, 0), max(e - n, 0)) for n, (b, e) in zip(array.shape, spans, strict=False)
-        ]
-        copy = np.pad(inside, widths + [(0, 0)] * (array.ndim - len(spans)), mode="edge")
-        if is_output:
-            core = tuple(slice(w, w + n) for n, (w, _) in zip(inside.shape, widths, strict=False))
-            self._copies.append((inside, copy[core], False))
-        return copy
+    def _table(self, formula: Expr) -> Any:
+        axes, extent = _tables.axes_of(formula), self._program.layout.extent
+        indices = np.ix_(*(np.arange(*extent[axis]) for axis in axes))
+        places: dict[int | None, Any] = dict(zip(axes, indices, strict=True))
+        places[None] = np.arange(self._base, self._steps.stop)
+        values = np.asarray(_tables.evaluate(formula, self._arguments.scalars, places), self._dtype)
+        return values
 
-    def _rows(self, level: int, period: int = 1) -> tuple[int, int]:
-        return self._base // period + level, (self._steps.stop - 1) // period + level + 1
+    def _level(self, view: View, level: int, *, is_after: bool) -> Window:
+        """The slot or frame that is an input before the steps, or an output after them."""
+        first, last = self._steps.start, self._steps.stop - 1
+        if self._is_forward:
+            index = level + (last + 1 if is_after else -(-first // view.period))
+        else:
+            index = level + (first - 1 if is_after else last // view.period)
+        return Window(index % view.slots if view.time is Time.RING else index, 1)
 
     def _connect(self, port: Port) -> None:
-        dense, array = self._symbols.dense[port.function], self._arguments.arrays[port.function]
-        extent = self._program.layout.extent
-        spans = [
-            (left + extent[axis][0], left + extent[axis][1])
-            for axis, (left, _) in zip(dense.axes, dense.margin, strict=True)
-        ]
-        if port.has_frames:
-            spans.insert(0, self._rows(port.level or 0, dense.period))
-        if port.has_frames or port.level is None:
-            given = taken = self._window(array, spans, is_output=port.is_output)
-        else:
-            first, after = (step + port.level for step in self._ends)
-            if dense.time is Time.RING:
-                first, after = first % dense.slots, after % dense.slots
-            given = self._window(array[first], spans, is_output=False)
-            taken = self._window(array[after], spans, is_output=True) if port.is_output else given
+        view, level = self._views[port.view], port.level or 0
+        array = view.of(self._arguments.arrays[view.source])
+        space = windows(view, self._program.layout.extent)
+        if port.kind is Kind.SERIES:
+            rows = Window(self._base + level * view.period, self._count, view.period)
+            self._inputs[port.variable] = take(array, [rows])
+            return
+        if port.kind in (Kind.PROFILE, Kind.PARAMETER):
+            self._inputs[port.variable] = take(array, space)
+            return
+
+        before = after = space
+        if port.kind is Kind.FRAMES:
+            count = (self._count - 1) // view.period + 1
+            before = after = [Window(self._base // view.period + level, count), *space]
+        elif view.time is not Time.NONE:
+            before = [self._level(view, level, is_after=False), *space]
+            after = [self._level(view, level, is_after=True), *space]
         # Frames before the first step keep their input.
         if port.is_input or self._base != self._steps.start:
-            self._inputs[port.variable] = given
+            block = take(array, before)
+            self._inputs[port.variable] = self._spread(block, view, port.kind)
         if port.is_output:
-            self._outputs[port.variable] = taken
+            self._connect_output(port, array, after)
+
+    def _lacking(self, view: View) -> list[int]:
+        """The axes that it lacks, counted from the end."""
+        rank = len(self._shape)
+        return [axis - rank for axis in range(rank) if axis not in view.axes]
+
+    def _spread(self, block: Array, view: View, kind: Kind) -> Array:
+        if lacking := self._lacking(view):
+            block = np.expand_dims(block, lacking)
+            block = np.broadcast_to(block, (*block.shape[: -len(self._shape)], *self._shape))
+        return block[0] if kind is Kind.FIELD and view.time is not Time.NONE else block
+
+    def _connect_output(self, port: Port, array: Array, parts: list[Window]) -> None:
+        view = self._views[port.view]
+        lacking = self._lacking(view)
+        is_slice = all(map(Window.is_slice, parts, array.shape))
+        if is_slice and not lacking and not self._holds_back:
+            self._outputs[port.variable] = self._spread(take(array, parts), view, port.kind)
+            return
+        rows = [] if view.time is Time.NONE else [parts[0].count]
+        copy = np.empty(rows + self._shape, self._dtype)
+        self._outputs[port.variable] = copy[0] if rows and port.kind is Kind.FIELD else copy
+        axes = range(-len(self._shape), 0)
+        index: Any = (..., *(0 if axis in lacking else slice(None) for axis in axes))
+        self._integers.append((view, lambda: copy[index]))
+        self._stores.append(partial(put, array, parts, copy[index]))
+
+    def _values(self, values: PointValue) -> Array:
+        index: Any = (..., *values.picks, slice(None))
+        array = self._arguments.arrays[values.name or ""][index]
+        return getattr(array, values.component) if values.component else array
 
     def _connect_points(self, name: str, statement: Injection | Sampling, found: Positions) -> None:
         corner = [begin for begin, _ in self._program.layout.extent]
         self._inputs[f"{name}.coordinates"] = (found.cells - corner) * self._arguments.spacing
-        points, steps = statement.points, self._steps
-        shape = (steps.stop - self._base, len(found.cells))
-        array = self._arguments.arrays[points.values] if points.values else np.ones(shape[1])
+        values, taps = statement.points.values, found.taps
         if isinstance(statement, Injection):
-            self._inputs[name] = (
-                np.broadcast_to(array, shape)
-                if points.level is None
-                else self._window(array, [self._rows(points.level)], is_output=False)
-            )
+            count = len(self._arguments.coordinates[statement.points.owner])
+            array = self._values(values) if values.name else np.ones(count)
+            if values.level is not None:
+                array = take(
+                    array, [Window(self._base + values.level, self._count), Window(0, count)]
+                )
+            array = taps.spread(np.atleast_2d(array)) if taps else array
+            self._inputs[name] = np.broadcast_to(array, (self._count, len(found.cells)))
             return
-        rows = self._outputs[name] = np.empty(shape, array.dtype)
-        first = steps.start + -steps.start % statement.period
-        made = rows[first - self._base :: statement.period]
-        level = points.level or 0
-        kept = np.atleast_2d(array)[first + level : steps.stop + level : statement.period]
-        self._copies.append((kept, made, statement.adds))
+        rows = self._outputs[name] = np.empty((self._count, len(found.cells)), self._dtype)
+        due = statement.timing.due(self._steps, self._arguments.scalars)
+        kept = np.atleast_2d(self._values(values))
 
-    def run(self, operator: lamina.Operator) -> lamina.Result:
+        def store() -> None:
+            made = rows[_shifted(due, -self._base)]
+            made = taps.gather(made) if taps else made
+            where = _shifted(due, values.level or 0)
+            kept[where] = kept[where] + made if statement.adds else made
+
+        if len(due):
+            self._stores.append(store)
+
+    def _connect_sum(self, name: str, reduction: Reduction) -> None:
+        assert reduction.target is not None
+        view, level = self._views[reduction.target.name], reduction.target.level or 0
+        array = view.of(self._arguments.arrays[view.source])
+        rows = self._outputs[name] = np.empty(self._count, self._dtype)
+        due = np.array(reduction.timing.due(self._steps, self._arguments.scalars), np.int64)
+        combine = _COMBINATIONS[reduction.operation]
+        where: Any = ... if view.time is Time.NONE else due // view.period + level
+
+        def result() -> Array:
+            made = rows[due[:: 1 if self._is_forward else -1] - self._base].astype(np.float64)
+            if view.time is not Time.NONE:
+                made = made[:: 1 if self._is_forward else -1]
+            else:
+                made = combine.reduce(made) if reduction.combines else made[-1]
+            return combine(array[where], made) if reduction.combines else made
+
+        if len(due):
+            self._integers.append((view, result))
+            self._stores.append(lambda: array.__setitem__(where, result()))
+
+    def run(self, operator: lamina.Operator, *, check_finite: bool) -> lamina.Result:
         arguments, program = self._arguments, self._program
         result = operator.run(
-            steps=range(self._steps.start - self._base, self._steps.stop - self._base),
+            steps=range(self._steps.start - self._base, self._count),
             dt=arguments.scalars.get(program.step_size or "", 1),
-            shape=[end - begin for begin, end in program.layout.extent],
+            shape=self._shape,
             spacing=arguments.spacing,
             threads=arguments.threads,
             inputs=self._inputs,
             outputs=(),
             out=self._outputs,
+            check_finite=check_finite,
         )
-        for target, source, adds in self._copies:
-            target[...] = target + source if adds else source
+        for view, values in self._integers:
+            if view.dtype.kind != "f":
+                _check_fits(values(), view)
+        for store in self._stores:
+            store()
         return result
+
+
+def _shifted(steps: Any, count: int) -> Any:
+    """An index from a range or an array. A slice saves a copy."""
+    if isinstance(steps, range):
+        return slice(steps.start + count, steps.stop + count, steps.step)
+    return steps + count
+
+
+def _check_fits(values: Array, view: View) -> None:
+    limits = np.iinfo(view.dtype)
+    if not (
+        max(limits.min, 1 - 2**53) <= values.min() <= values.max() <= min(limits.max, 2**53 - 1)
+    ):
+        raise unsupported(f"'{view.source}', whose integers overflow")
