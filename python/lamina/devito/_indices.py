@@ -29,7 +29,7 @@ class Integers:
 
     def __getitem__(self, name: str) -> int:
         if name not in self._values:
-            raise unsupported(f"'{name}' in an index, since it has no value yet")
+            raise unsupported(f"'{name}' in an index, which is not known before the run")
         self.consulted.add(name)
         return int(self._values[name])
 
