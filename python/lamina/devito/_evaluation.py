@@ -37,6 +37,7 @@ class Mentions:
     functions: dict[int, Any] = field(default_factory=dict)  # By identity.
     dimensions: dict[Any, None] = field(default_factory=dict)
     symbols: dict[Any, None] = field(default_factory=dict)
+    _spacings: set[Any] = field(default_factory=set)
     _seen: dict[int, Any] = field(default_factory=dict)
 
     def add(self, expr: Any, *, is_index: bool = False) -> "Mentions":
@@ -44,14 +45,17 @@ class Mentions:
             return self
         self._seen[id(expr)] = expr
         if is_access(expr):
-            self.functions[id(expr.function)] = expr.function
+            if id(function := expr.function) not in self.functions:
+                self.functions[id(function)] = function
+                self._spacings |= {getattr(d.root, "spacing", None) for d in function.dimensions}
             for index in expr.indices if expr.is_Indexed else expr.args:
                 self.add(sympy.sympify(index), is_index=True)
         elif getattr(expr, "is_Dimension", False):
             self._add_dimension(expr)
         elif expr.is_Symbol:
             # A spacing in an index only counts cells.
-            if not is_index or np.issubdtype(getattr(expr, "dtype", float), np.integer):
+            is_integer = np.issubdtype(getattr(expr, "dtype", float), np.integer)
+            if not is_index or (is_integer and expr not in self._spacings):
                 self.symbols[expr] = None
         else:
             for part in parts_of(expr):

@@ -74,7 +74,7 @@ class InstalledOperator(Operator):
         try:
             return self._apply(arguments, check_finite=self._choices.stops_unstable)
         except lamina.InputError as error:
-            if "stopped being finite" in str(error):
+            if "finite" in str(error):
                 raise ExecutionError(str(error)) from None
             raise
 
