@@ -1,7 +1,7 @@
 """Builds Lamina, and makes one folder that checks and times it on a GPU host.
 
-The host needs a driver, the CUDA Toolkit, a C++ compiler and python3. Copy the folder there and
-start its `run` script. If this machine has a GPU, that is done here too.
+The host needs a driver, the CUDA Toolkit, a C++ compiler and Python 3.10 or later. Copy the
+folder there and start its `run` script. If this machine has a GPU, that is done here too.
 """
 
 import argparse
@@ -34,7 +34,8 @@ def _copy_program(binary: Path, folder: Path) -> None:
 def _fill(folder: Path, binary: Path) -> None:
     _copy_program(binary, folder)
     unwanted = shutil.ignore_patterns("BUILD", "__pycache__", "bundle.py", "run")
-    for source in ("kernels", "tests/reference_cases", "tools/gpu", "tools/measure"):
+    tests = ("tests/reference_cases", "tests/benchmarks/shots")
+    for source in ("kernels", *tests, "tools/gpu", "tools/measure"):
         shutil.copytree(ROOT / source, folder / Path(source).name, ignore=unwanted)
     shutil.copy(ROOT / "tools/gpu/run", folder)
 

@@ -5,7 +5,9 @@ import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from measure import npy
@@ -14,9 +16,8 @@ from measure.command import Argument, Failure, Json, Lamina, file_flags, run, sh
 
 SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck")
 
-# By the number of axes. Each spans several thread blocks on every axis and ends in a partial one.
-# The plane is wide enough for a line of receivers.
-_ODD_SHAPES = {1: (10007,), 2: (701, 139), 3: (37, 21, 139)}
+# By the number of axes. Each spans several tiles and chunks on every axis, and ends in a partial one.
+_ODD_SHAPES = {1: (10007,), 2: (701, 1100), 3: (139, 21, 139)}
 _MOST_POINTS_KEPT = 1 << 20
 _STEPS = 3
 
@@ -25,9 +26,16 @@ _STEPS = 3
 class Bench:
     """Where and how the checks run."""
 
-    lamina: Lamina
+    command: Lamina
     scratch: Path
     emulate: bool
+    deadline: float  # By time.monotonic.
+
+    @property
+    def lamina(self) -> Lamina:
+        """Its commands end at the deadline."""
+        left = max(self.deadline - time.monotonic(), 0.01)
+        return replace(self.command, timeout=min(self.command.timeout or left, left))
 
     @property
     def cuda(self) -> list[str]:
@@ -35,6 +43,10 @@ class Bench:
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def new_files(self, names: Iterable[str]) -> dict[str, Path]:
+        folder = self.new_folder()
+        return {name: folder / f"{name}.npy" for name in names}
 
 
 @dataclass(frozen=True)
@@ -73,9 +85,9 @@ def prepare(bench: Bench, program: Path) -> Problem:
 
     folder = bench.new_folder()
     grid = _ODD_SHAPES.get(len(explanation["shape"]), ())
-    # A small grid keeps its own shape, since its points may need all of it.
+    # A small grid only grows, since its points may need all of it.
     if grid and math.prod(explanation["shape"]) <= _MOST_POINTS_KEPT:
-        grid = tuple(explanation["shape"])
+        grid = tuple(map(max, grid, explanation["shape"]))
     saved = re.findall(r"^field (\w+)\(.*save=", program.read_text(), re.MULTILINE)
     shapes = _array_shapes(bench, program, [n for n in roles if roles[n] == "array"], folder)
     shapes |= {name: grid for name in sorted(written) if roles.get(name) == "field"}
@@ -102,8 +114,7 @@ def check_kernel(bench: Bench, problem: Problem) -> Json:
     peer = "reference" if problem.has_grid else "cpu"
     results = []
     for target in (bench.cuda, ["--target", peer]):
-        folder = bench.new_folder()
-        results.append({name: folder / f"{name}.npy" for name in problem.outputs})
+        results.append(bench.new_files(problem.outputs))
         bench.lamina(*problem.command(results[-1]), *target)
     return {"error": worst_error(results[0], results[1], problem.dtype), "against": peer}
 

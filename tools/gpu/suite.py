@@ -1,108 +1,134 @@
 """Checks Lamina on this machine's GPU, times it, and writes one JSON report.
 
-The parts are `cases` (the solved cases, in float32 and float64), `kernels` (every shipped kernel
-against the interpreter), `sanitizer` (the same under compute-sanitizer), `benchmarks`, and `sweep`
-(other tiles and kinds of copy for each stencil benchmark, checked and then timed).
+The parts run in this order, the most telling first, and the report is written after each result:
+`cases` (the solved cases, in float32 and float64), `benchmarks`, `shots`, `kernels` (every shipped
+kernel against the interpreter), `gradients`, `surveys`, `graphs` (the shots again, as CUDA graphs),
+`sweep` (other plans for each stencil benchmark) and `sanitizer` (the kernels under
+compute-sanitizer). Whatever is timed is also checked.
 """
 
 import argparse
+import math
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from measure.accuracy import TOLERANCES, Case
-from measure.command import Argument, Failure, Json, Lamina
+from measure.command import Failure, Json, Lamina
 
-from gpu import checks, sweep, timing
-from gpu.checks import Bench, Problem
+from gpu import checks, dense, jobs, sweep, timing
+from gpu.checks import Bench
 from gpu.report import Report
 
-_PARTS = ("cases", "kernels", "sanitizer", "benchmarks", "sweep")
-_EMULATED_PARTS = ("cases", "kernels", "sweep")
-_BENCHMARKS = (*timing.BYTES_PER_POINT, timing.MATMUL)
-_LAST_START_SECONDS = 280  # So that the whole run takes under five minutes.
+_PARTS = (
+    *("cases", "benchmarks", "shots", "kernels", "gradients", "surveys"),
+    *("graphs", "sweep", "sanitizer"),
+)
+_EMULATED_PARTS = tuple(part for part in _PARTS if part not in ("graphs", "sanitizer"))
+# Nothing in these is timed, so their jobs can share the GPU.
+_UNTIMED_PARTS = ("cases", "kernels", "sanitizer")
+
+Jobs = Iterator[tuple[str, Callable[[], Json]]]
 
 
 @dataclass
 class Suite:
+    """Each part is a method that lists its jobs by name."""
+
     bench: Bench
     report: Report
-    parts: list[str]
-    cases: list[Path]
-    programs: list[Path]
-    problems: dict[str, Future[Problem]] = field(default_factory=dict)
-    variants: dict[str, Path] = field(default_factory=dict)
+    size: int
+    solved: list[Path]
+    shipped: list[Path]
+    other_shots: list[Path]
 
-    def _on_problem(
-        self, name: str, job: Callable[..., Json], *more: Argument
-    ) -> Callable[[], Json]:
-        return lambda: job(self.bench, self.problems[name].result(), *more)
+    def __post_init__(self) -> None:
+        self._problem = cache(partial(checks.prepare, self.bench))
+        self._dense = cache(partial(dense.make, self.bench, size=self.size))
+        gpu = self.report.machine["gpu"]
+        self._copy_gb_per_s = gpu["copy_gb_per_s"] if gpu else 0
 
-    def _add_variants(self, program: Path) -> Json:
-        if program.stem not in timing.BYTES_PER_POINT:
-            return {"status": "skipped", "why": "only stencil benchmarks are swept"}
-        written = sweep.variants(self.bench, program)
-        self.variants |= {f"{program.stem}: {name}": path for name, path in written.items()}
-        return {}
+    def run(self, part: str, workers: int) -> None:
+        at_once = workers if part in _UNTIMED_PARTS or self.bench.emulate else 1
+        with ThreadPoolExecutor(at_once) as pool:
+            for name, job in getattr(self, part)():
+                if at_once > 1:
+                    pool.submit(self.report.attempt, part, name, job)
+                else:
+                    self.report.attempt(part, name, job)
 
-    def check(self, pool: ThreadPoolExecutor) -> None:
-        """The pool starts jobs in order, so none waits for a problem that has no worker."""
+    def _named(self, names: Iterable[str]) -> list[Path]:
+        programs = {path.stem: path for path in [*self.shipped, *self.other_shots]}
+        return [programs[name] for name in names if name in programs]
 
-        def submit(part: str, name: str, job: Callable[[], Json]) -> None:
-            pool.submit(self.report.attempt, part, name, job)
+    def _on_each(self, names: Iterable[str], job: Callable[[Bench, Path], Json]) -> Jobs:
+        for program in self._named(names):
+            yield program.stem, partial(job, self.bench, program)
 
-        if self.parts != ["cases"]:
-            for program in self.programs:
-                self.problems[program.stem] = pool.submit(checks.prepare, self.bench, program)
-        for folder in self.cases if "cases" in self.parts else []:
-            for dtype in TOLERANCES:
+    def _on_problem(self, job: Callable[..., Json], program: Path, *more: str) -> Json:
+        return job(self.bench, self._problem(program), *more)
+
+    def cases(self) -> Jobs:
+        for dtype in TOLERANCES:
+            for folder in self.solved:
                 job = partial(checks.check_case, self.bench, Case(folder), dtype)
-                submit("cases", f"{folder.name} {dtype}", job)
-        for name in self.problems if "kernels" in self.parts else []:
-            submit("kernels", name, self._on_problem(name, checks.check_kernel))
-        for program in self.programs if "sweep" in self.parts else []:
-            self.report.attempt("variants", program.stem, partial(self._add_variants, program))
-        for name, variant in self.variants.items():
-            submit("sweep_checks", name, self._on_problem(variant.stem, sweep.check, variant))
-        if "sanitizer" not in self.parts:
-            return
-        if sanitizer := checks.find_sanitizer():
-            for tool in checks.SANITIZER_TOOLS:
-                for name in self.problems:
-                    watched = self._on_problem(name, checks.sanitize, sanitizer, tool)
-                    submit("sanitizer", f"{name} {tool}", watched)
-        else:
-            absent = {"status": "skipped", "why": "compute-sanitizer is not installed"}
-            submit("sanitizer", "all", lambda: absent)
+                yield f"{folder.name} {dtype}", job
 
-    def time(self, size: int) -> None:
-        for program in self.programs:
-            name = program.stem
-            if name == timing.MATMUL:
-                self.report.attempt("benchmarks", name, self._on_problem(name, timing.time_matmul))
-            elif name in timing.BYTES_PER_POINT:
-                copy = self.report.machine["gpu"]["copy_gb_per_s"]
-                job = partial(timing.time_stencil, self.bench, program, size, copy)
-                self.report.attempt("benchmarks", name, job)
-            self.report.write(finished=False)
+    def benchmarks(self) -> Jobs:
+        def time_stencil(bench: Bench, program: Path) -> Json:
+            return timing.time_stencil(bench, self._dense(program), self._copy_gb_per_s)
 
-    def time_variants(self, size: int) -> None:
-        copy = self.report.machine["gpu"]["copy_gb_per_s"]
-        for name, variant in self.variants.items():
-            if time.monotonic() - self.report.started > _LAST_START_SECONDS:
-                late = {"status": "skipped", "why": "time ran out; try --only sweep"}
-                self.report.attempt("sweep", name, late.copy)
-            else:
-                self.report.attempt(
-                    "sweep", name, partial(sweep.time, self.bench, variant, size, copy)
+        yield from self._on_each(timing.BYTES_PER_POINT, time_stencil)
+        for program in [] if self.bench.emulate else self._named([timing.MATMUL]):
+            yield program.stem, partial(self._on_problem, timing.time_matmul, program)
+
+    def shots(self) -> Jobs:
+        return self._on_each(jobs.SHOTS, jobs.shot)
+
+    def kernels(self) -> Jobs:
+        for program in self.shipped:
+            yield program.stem, partial(self._on_problem, checks.check_kernel, program)
+
+    def gradients(self) -> Jobs:
+        return self._on_each([jobs.INVERTED], jobs.gradient)
+
+    def surveys(self) -> Jobs:
+        return self._on_each([jobs.INVERTED], jobs.survey)
+
+    def graphs(self) -> Jobs:
+        return self._on_each([s for s in jobs.SHOTS if not s.endswith("3d")], jobs.shot_in_graphs)
+
+    def sweep(self) -> Jobs:
+        def write(program: Path, variants: dict[str, Path]) -> Json:
+            variants |= sweep.variants(self.bench, self._dense(program).program)
+            return {}
+
+        for program in self._named(timing.BYTES_PER_POINT):
+            variants: dict[str, Path] = {}
+            self.report.attempt(
+                "sweep", f"{program.stem}: plans", partial(write, program, variants)
+            )
+            for name, path in variants.items():
+                job = partial(
+                    sweep.time, self.bench, self._dense(program), path, self._copy_gb_per_s
                 )
-            self.report.write(finished=False)
+                yield f"{program.stem}: {name}", job
+
+    def sanitizer(self) -> Jobs:
+        sanitizer = checks.find_sanitizer()
+        if not sanitizer:
+            yield "all", lambda: {"status": "skipped", "why": "compute-sanitizer is not installed"}
+            return
+        for tool in checks.SANITIZER_TOOLS:
+            for program in self.shipped:
+                job = partial(self._on_problem, checks.sanitize, program, sanitizer, tool)
+                yield f"{program.stem} {tool}", job
 
 
 def _parse_arguments(folder: Path, known: set[str]) -> argparse.Namespace:
@@ -114,7 +140,12 @@ def _parse_arguments(folder: Path, known: set[str]) -> argparse.Namespace:
     add("--report", type=Path, default=folder / "report.json", help="default: report.json here")
     add("--only", type=names, metavar="PART,...", help=f"some of {', '.join(_PARTS)}")
     add("--programs", type=names, metavar="NAME,...", help="only these kernels and cases")
-    add("--size", type=int, default=512, help="points on each side of a benchmark's grid (512)")
+    add("--size", type=int, help="points on each side of a benchmark's grid (512; emulated, 70)")
+    add(
+        "--deadline",
+        type=float,
+        help="seconds after which the rest is skipped (540; emulated, none)",
+    )
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="checks run at once")
     add("--timeout", type=float, help="seconds that one command may take (60; emulated, 600)")
     add("--emulate", action="store_true", help="check on the emulator; nothing is timed")
@@ -123,6 +154,9 @@ def _parse_arguments(folder: Path, known: set[str]) -> argparse.Namespace:
     arguments.only = arguments.only or list(possible)
     arguments.programs = arguments.programs or sorted(known)
     arguments.timeout = arguments.timeout or (600 if arguments.emulate else 60)
+    arguments.deadline = arguments.deadline or (math.inf if arguments.emulate else 540)
+    if arguments.size is None:
+        arguments.size = 70 if arguments.emulate else 512
     for flag, choices in (("only", possible), ("programs", sorted(known))):
         for name in set(getattr(arguments, flag)) - set(choices):
             parser.error(f"--{flag} cannot take '{name}'; the choices are {', '.join(choices)}")
@@ -146,13 +180,13 @@ def _describe_machine(lamina: Lamina, *, emulate: bool) -> Json:
 def main(folder: Path) -> int:
     programs = sorted(folder.glob("kernels/*.stencil"))
     cases = sorted(path.parent for path in folder.glob("reference_cases/*/program.stencil"))
-    arguments = _parse_arguments(folder, {path.stem for path in [*programs, *cases]})
-    if not {"kernels", "sanitizer"} & set(arguments.only):
-        programs = [program for program in programs if program.stem in _BENCHMARKS]
-    report = Report(arguments.report, {"device": "No device", "gpu": None})
+    shots = [path for path in folder.glob("shots/*.stencil") if path.stem in jobs.SHOTS]
+    arguments = _parse_arguments(folder, {path.stem for path in [*programs, *cases, *shots]})
+    deadline = time.monotonic() + arguments.deadline
+    report = Report(arguments.report, {"device": "No device", "gpu": None}, deadline)
     with tempfile.TemporaryDirectory() as scratch:
-        cache = os.environ.get("LAMINA_CACHE_DIR", f"{scratch}/cache")
-        environment = {"LAMINA_CACHE_DIR": cache, "OMP_NUM_THREADS": "2"}
+        compiled = os.environ.get("LAMINA_CACHE_DIR", f"{scratch}/cache")
+        environment = {"LAMINA_CACHE_DIR": compiled, "OMP_NUM_THREADS": "2"}
         lamina = Lamina(folder / "lamina", environment, arguments.timeout)
 
         def find_device() -> Json:
@@ -161,20 +195,15 @@ def main(folder: Path) -> int:
 
         report.attempt("device", "found", find_device)
         if report.passed:
-            suite = Suite(
-                Bench(lamina, Path(scratch), arguments.emulate),
-                report,
-                arguments.only,
-                [path for path in cases if path.stem in arguments.programs],
-                [path for path in programs if path.stem in arguments.programs],
+            cases, programs, shots = (
+                [path for path in paths if path.stem in arguments.programs]
+                for paths in (cases, programs, shots)
             )
-            with ThreadPoolExecutor(arguments.jobs) as pool:
-                suite.check(pool)
-            report.write(finished=False)
-            if "benchmarks" in arguments.only:
-                suite.time(arguments.size)
-            if not arguments.emulate:
-                suite.time_variants(arguments.size)
+            bench = Bench(lamina, Path(scratch), arguments.emulate, deadline)
+            suite = Suite(bench, report, arguments.size, cases, programs, shots)
+            for part in _PARTS:
+                if part in arguments.only:
+                    suite.run(part, arguments.jobs)
     report.write(finished=True)
     sys.stderr.flush()
     print(f"\n{report.table()}")

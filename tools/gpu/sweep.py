@@ -4,24 +4,27 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from measure.command import Json, shape_flag
+from measure.command import Json
 
-from gpu import checks, timing
-from gpu.checks import Bench, Problem
+from gpu import timing
+from gpu.checks import Bench
+from gpu.dense import Dense
 
-_STEPS = 20
+_SECONDS = 0.15
 _FIRST_WITH_TENSOR_COPIES = 90
 
 # Each is a pattern and its replacement, in the text of the plans.
 _CHANGES = {
     "copy through registers": ("copy=ASYNC", "copy=REGISTERS"),
-    "tensor copies": ("copy=ASYNC", "copy=TENSOR"),
+    "tensor copies": (r"(location=SHARED.*)copy=ASYNC", r"\1copy=TENSOR"),
+    "no coefficients ahead": (r".*location=PRIVATE(?!.*rolling).*\n", ""),
     "no shared tiles": (r".*location=SHARED.*\n", ""),
     "prefetch": (r"\n}", "\nprefetch(xx, distance=2)\n}"),
     "tiles of 8 rows": (r"split\(y, \d+\)", "split(y, 8)"),
     "tiles of 32 rows": (r"split\(y, \d+\)([^}]*?)(occupancy.*\n)?}", r"split(y, 32)\1}"),
-    "chunks of 32 planes": (r"split\(x, \d+\)", "split(x, 32)"),
-    "chunks of 256 planes": (r"split\(x, \d+\)", "split(x, 256)"),
+    "fixed chunks": (r".*balance.*\n", ""),
+    "chunks of up to 32 planes": (r"split\(x, \d+\)", "split(x, 32)"),
+    "chunks of up to 256 planes": (r"split\(x, \d+\)", "split(x, 256)"),
 }
 
 _ON_CHIP = """plan {subject}(target=cuda) {{
@@ -57,11 +60,6 @@ def variants(bench: Bench, program: Path) -> dict[str, Path]:
     return paths
 
 
-def check(bench: Bench, problem: Problem, variant: Path) -> Json:
-    return checks.check_kernel(bench, replace(problem, program=variant))
-
-
-def time(bench: Bench, variant: Path, size: int, copy_gb_per_s: float) -> Json:
-    """One short run."""
-    run = bench.lamina("run", variant, *bench.cuda, *shape_flag([size] * 3), "--steps", _STEPS)
-    return timing.stencil_figures(bench, variant, run["gpts_per_s"], copy_gb_per_s)
+def time(bench: Bench, dense: Dense, variant: Path, copy_gb_per_s: float) -> Json:
+    """One that computes other values fails, and gets no figures."""
+    return timing.time_stencil(bench, replace(dense, program=variant), copy_gb_per_s, _SECONDS)

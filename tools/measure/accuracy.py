@@ -11,13 +11,18 @@ from measure.command import Argument, Failure, Lamina, file_flags
 TOLERANCES = {"float32": 1e-4, "float64": 1e-7}
 
 
+def largest_within(errors: Mapping[str, float], tolerance: float) -> float:
+    """Raises Failure unless every error is small enough."""
+    wrong = [f"{n} by {e:.1e}" for n, e in errors.items() if not e <= tolerance]
+    if wrong:
+        raise Failure(f"wrong beyond {tolerance:.0e}: {', '.join(wrong)}")
+    return max(errors.values())
+
+
 def worst_error(actual: Mapping[str, Path], expected: Mapping[str, Path], dtype: str) -> float:
     """Raises Failure unless every expected array is matched."""
     errors = {name: npy.relative_error(actual[name], path) for name, path in expected.items()}
-    wrong = [f"{n} by {e:.1e}" for n, e in errors.items() if not e <= TOLERANCES[dtype]]
-    if wrong:
-        raise Failure(f"wrong beyond {TOLERANCES[dtype]:.0e}: {', '.join(wrong)}")
-    return max(errors.values())
+    return largest_within(errors, TOLERANCES[dtype])
 
 
 @dataclass(frozen=True)

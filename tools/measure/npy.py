@@ -49,4 +49,8 @@ def relative_error(actual: Path, expected: Path) -> float:
     got, want = read(actual), read(expected)
     if got.shape != want.shape:
         raise Failure(f"{actual.name} has the shape {got.shape}, not {want.shape}")
-    return math.dist(got.values, want.values) / (math.hypot(*want.values) or 1)
+    return relative_distance(got.values, want.values)
+
+
+def relative_distance(actual: Sequence[float], expected: Sequence[float]) -> float:
+    return math.dist(actual, expected) / (math.hypot(*expected) or 1)
