@@ -113,8 +113,8 @@ absl::StatusOr<std::vector<ir::KernelResources>> Assemble(
                                   (*program.gpu())->driver_version())
           : runtime::CompileCubin(source.device, capability));
   std::vector<ir::KernelResources> resources;
-  for (size_t i = 0; i < module.functions.size(); ++i) {
-    const auto found = cubin.resources.find(source.kernels[i]);
+  for (int i = 0; i < module.functions.size(); ++i) {
+    const auto found = cubin.resources.find(source.kernels[module.Leader(i)]);
     if (found == cubin.resources.end()) {
       return absl::InternalError(absl::StrCat(
           "the CUDA assembler gave no figures for ", source.kernels[i]));

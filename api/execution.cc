@@ -185,9 +185,19 @@ absl::Status Execution::Emit(const FrameStream& stream, int64_t frame,
                             storage_.IsFinite(stream.variable));
     if (!finite) LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/false));
   }
-  return Visit(stream.variable, [&](const lamina_buffer& values) {
-    return sink(stream.variable, frame, values);
-  });
+  const auto emit = [this, &stream, frame, &sink] {
+    return Visit(stream.variable, [&](const lamina_buffer& values) {
+      return sink(stream.variable, frame, values);
+    });
+  };
+  // A GPU goes on with its steps while the frame is copied and written.
+  if (recorder_ == nullptr) {
+    LAMINA_ASSIGN_OR_RETURN(
+        const bool is_later,
+        simulation().TakeSnapshot(stream.variable.name, emit));
+    if (is_later) return absl::OkStatus();
+  }
+  return emit();
 }
 
 absl::Status Execution::EmitFramesNotRun(const FrameSink& sink) {
@@ -251,7 +261,11 @@ absl::StatusOr<Summary> Execution::Finish(
         {.done = timing_.steps, .steps = steps, .seconds = observed_at});
   };
   if (observer) simulation().SetPoll(carries_on);
-  const absl::Cleanup no_poll = [this] { simulation().SetPoll({}); };
+  const absl::Cleanup end = [this] {
+    simulation().SetPoll({});
+    // One is left only if the run has failed.
+    simulation().ReadSnapshot().IgnoreError();
+  };
 
   // Every rank must take the same chunks, so all use the slowest rank's times.
   Pacer pacer(first_check_seconds_);
@@ -276,6 +290,7 @@ absl::StatusOr<Summary> Execution::Finish(
     pacer.Advanced(count, seconds);
     timing_.wait_seconds = waited() - earlier_wait;
     if (!carries_on()) {
+      LAMINA_RETURN_IF_ERROR(simulation().ReadSnapshot());
       return absl::CancelledError(absl::StrCat(
           "cancelled after ", timing_.steps, " of ", steps, " steps"));
     }
@@ -285,6 +300,7 @@ absl::StatusOr<Summary> Execution::Finish(
                           growth_.Finish(storage_, timing_.steps));
   warnings_.insert(warnings_.end(), grown.begin(), grown.end());
   LAMINA_RETURN_IF_ERROR(EmitFramesNotRun(sink));
+  LAMINA_RETURN_IF_ERROR(simulation().ReadSnapshot());
   if (recorder_ != nullptr) LAMINA_RETURN_IF_ERROR(recorder_->Ended());
   return Summarize();
 }

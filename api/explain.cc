@@ -80,20 +80,36 @@ Explanation::Kernel ExplainKernel(const ir::Function& function,
           .default_plan = kernel.default_plan};
 }
 
-Explanation::Launch ExplainLaunch(const ir::Function& function,
-                                  ir::KernelResources resources,
-                                  const ir::Target& target,
+// Each piece of a kernel's regions is a launch, unless it shares one.
+int CountLaunches(const ir::Module& module) {
+  size_t count = module.merged.size();
+  for (const ir::Launch* launch : ir::WorkIn(module.step)) {
+    const ir::Stage& stage = module.functions[launch->function].kernel.stage;
+    if (module.MergedLaunchOf(launch->function) == nullptr)
+      count += std::max<size_t>(stage.regions.size(), 1);
+  }
+  return static_cast<int>(count);
+}
+
+Explanation::Launch ExplainLaunch(int number, ir::KernelResources resources,
+                                  const ir::Module& module,
                                   const Sizes& sizes) {
+  const ir::Function& function = module.functions[number];
   resources.shared_bytes += static_cast<int>(function.shared_bytes);
   const auto [x, y, z] = function.threads;
+  const int launched = module.MergedLaunchOf(number) != nullptr
+                           ? ir::MergedLaunch::kThreads
+                           : x * y * z;
   double blocks = 1;
   for (const ir::Index& count : function.blocks) blocks *= sizes.Of(count);
-  return {.resources = resources,
-          .block = function.threads,
-          .threads = x * y * z,
-          .blocks = blocks,
-          .occupancy = passes::PredictOccupancy(
-              target, x * y * z, resources.registers, resources.shared_bytes)};
+  return {
+      .resources = resources,
+      .block = function.threads,
+      .threads = x * y * z,
+      .blocks = blocks,
+      .occupancy = passes::PredictOccupancy(
+          module.target, launched, resources.registers, resources.shared_bytes),
+      .leader = module.functions[module.Leader(number)].name()};
 }
 
 Explanation::Cache ExplainCache(const ir::Cache& cache,
@@ -210,12 +226,12 @@ absl::StatusOr<Explanation> Explain(const Program& program,
   for (const passes::ClusterReport& report : compilation.clusters) {
     explanation.clusters.push_back(ExplainCluster(report, placed));
   }
-  for (size_t i = 0; i < module.functions.size(); ++i) {
+  if (module.target.is_gpu()) explanation.launches = CountLaunches(module);
+  for (int i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
     Explanation::Kernel kernel = ExplainKernel(function, sizes);
     if (module.target.is_gpu()) {
-      kernel.launch =
-          ExplainLaunch(function, resources[i], module.target, sizes);
+      kernel.launch = ExplainLaunch(i, resources[i], module, sizes);
     }
     if (function.phase != ir::Function::Phase::kStep) {
       explanation.setup_kernels.push_back(std::move(kernel));

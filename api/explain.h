@@ -57,6 +57,9 @@ struct Explanation {
     int threads = 0;
     double blocks = 0;
     passes::Occupancy occupancy = {};
+    // The kernel whose launch runs it, which may be itself. The resources are
+    // those of the whole launch.
+    std::string leader = {};
   };
 
   struct Kernel {
@@ -141,6 +144,8 @@ struct Explanation {
   std::vector<int64_t> shape = {};
   std::vector<Cluster> clusters = {};
   std::vector<Kernel> kernels = {};  // Of one step, in order.
+  // On a GPU: those of a step in which every kernel runs, and each repeat once.
+  int launches = 0;
   std::vector<Kernel> setup_kernels = {};
   std::vector<Cache> caches = {};
   ir::Halo halo = {};

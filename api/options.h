@@ -57,6 +57,9 @@ struct Options {
 
   // The lengths of list parameters, and the periods that FitPeriods chooses.
   frontend::Counts counts = {};
+  // The GPUs to use, by the driver's numbers. Ranks on one machine take them in
+  // turn, and so do the shots of a survey. Empty: one for each rank.
+  std::vector<int> devices = {};
 };
 
 // Whatever is left empty keeps the value in the program's text.

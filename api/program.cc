@@ -1,9 +1,12 @@
 #include "api/program.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -29,6 +32,9 @@ namespace lamina::api {
 namespace {
 
 constexpr std::string_view kDefaultArch = "sm_90";
+constexpr size_t kMostDevices = 256;
+// With so few, even a small grid's blocks each go through several planes.
+constexpr int kEmulatedMultiprocessors = 4;
 
 absl::Status CheckOptions(const Options& options) {
   if (options.emulate && options.backend != Backend::kCuda) {
@@ -37,6 +43,19 @@ absl::Status CheckOptions(const Options& options) {
                                       "target is ",
                                       Name(options.backend)),
                          "add --target cuda, or leave out --emulate");
+  }
+  if (!options.devices.empty() && options.backend != Backend::kCuda) {
+    return ir::UserError(
+        {},
+        absl::StrCat("--devices chooses GPUs, but the target is ",
+                     Name(options.backend)),
+        "add --target cuda, or leave out --devices");
+  }
+  if (options.devices.size() > kMostDevices ||
+      std::ranges::any_of(options.devices, [](int n) { return n < 0; })) {
+    return ir::UserError({}, "--devices is not a list of GPUs",
+                         absl::StrCat("give at most ", kMostDevices,
+                                      " numbers, which count from 0"));
   }
   if (options.dtype && options.dtype != ir::ScalarType::kFloat32 &&
       options.dtype != ir::ScalarType::kFloat64) {
@@ -58,6 +77,16 @@ absl::Status CheckOptions(const Options& options) {
                      absl::StrJoin(passes::PassNames(), ", ")));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const runtime::Gpu>> OpenGpus(
+    const Options& options) {
+  const std::vector<int>& devices = options.devices;
+  const int turn =
+      options.world ? options.world->local_rank() : options.local_rank;
+  if (devices.empty()) return runtime::Gpu::Open(turn);
+  return runtime::Gpu::OpenAll(
+      options.world ? std::vector{devices[turn % devices.size()]} : devices);
 }
 
 }  // namespace
@@ -124,10 +153,10 @@ absl::Status Program::ChooseTarget() {
     }
     return absl::OkStatus();
   }
+  if (options_.emulate) target_.cores = kEmulatedMultiprocessors;
   if (named && options_.emulate) return absl::OkStatus();
 
-  gpu_ = runtime::Gpu::Open(options_.world ? options_.world->local_rank()
-                                           : options_.local_rank);
+  gpu_ = OpenGpus(options_);
   if (!gpu_.ok()) return absl::OkStatus();
   const ir::Target card = (*gpu_)->target();
   if (!named || card.compute_capability == target_.compute_capability) {

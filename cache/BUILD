@@ -51,6 +51,7 @@ cc_library(
     ],
     deps = [
         ":active_block",
+        ":feeding",
         ":resolve_request",
         "//ir:diagnostic",
         "//ir:expr",
@@ -65,5 +66,24 @@ cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "feeding",
+    srcs = ["feeding.cc"],
+    hdrs = ["feeding.h"],
+    deps = [
+        ":active_block",
+        ":resolve_request",
+        "//ir:diagnostic",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:kernel",
+        "//ir:location",
+        "//ir:plan",
+        "//ir:stage",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )

@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cache/active_block.h"
+#include "cache/feeding.h"
 #include "cache/resolve_request.h"
 #include "cache/source.h"
 #include "cache/temporaries.h"
@@ -116,11 +117,16 @@ class Planner {
   absl::Status Add(ir::CacheRequest request) {
     LAMINA_ASSIGN_OR_RETURN(const Source source, FindSource(request));
     const std::vector<std::string> notes = WidenHalves(source, request);
+    LAMINA_ASSIGN_OR_RETURN(const Feeding feeding,
+                            FindFeeding(request, source, kernel_));
     LAMINA_ASSIGN_OR_RETURN(const std::vector<Expr> served,
                             ServedAccesses(request, source));
-    std::vector<Subscripts> accesses;
-    accesses.reserve(served.size());
-    for (const Expr access : served) accesses.push_back(access.subscripts());
+    std::vector<Subscripts> own;
+    own.reserve(served.size());
+    for (const Expr access : served) own.push_back(access.subscripts());
+    std::vector<Subscripts> accesses = feeding.accesses;
+    accesses.insert(accesses.end(), own.begin(), own.end());
+    if (accesses.empty()) return NothingToCache(request, source);
 
     const std::vector<ir::Loop>& loops = kernel_.sweep.loops;
     LAMINA_ASSIGN_OR_RETURN(
@@ -161,6 +167,8 @@ class Planner {
       cache.write_back = WriteBack(cache, source);
       Redirect(served, cache.name);
     }
+    if (!feeding.fills.empty())
+      return Feed(std::move(cache), feeding, own, source, kernel_);
     kernel_.caches.push_back(std::move(cache));
     return absl::OkStatus();
   }
@@ -257,15 +265,26 @@ class Planner {
       const std::vector<std::string>& axes = request.reads->value;
       const bool known =
           std::ranges::all_of(axes, [&](const std::string& axis) {
-            return std::ranges::find(box, axis, &ir::Dimension::index) !=
-                   box.end();
+            const auto computes = [&](const ir::Cache& cache) {
+              return cache.computed && cache.source == axis;
+            };
+            return std::ranges::count(box, axis, &ir::Dimension::index) > 0 ||
+                   std::ranges::any_of(kernel_.caches, computes);
           });
       if (kernel_.stage.kind != ir::Stage::Kind::kGrid || source.written ||
           !known) {
         return UserError(request.reads->where, "reads= does not fit this cache",
-                         "it names axes of the grid, for a field or temporary "
+                         "it names axes of the grid and temporaries that the "
+                         "kernel computes, for a field or temporary "
                          "that the kernel only reads");
       }
+      if (std::ranges::none_of(box,
+                               [&](const ir::Dimension& dimension) {
+                                 return std::ranges::count(axes,
+                                                           dimension.index) > 0;
+                               }) &&
+          !axes.empty())
+        served.clear();
       for (int axis = 0; axis < box.size(); ++axis) {
         if (std::ranges::find(axes, box[axis].index) != axes.end()) continue;
         std::erase_if(served, [&](Expr read) {
@@ -273,7 +292,6 @@ class Planner {
         });
       }
     }
-    if (served.empty()) return NothingToCache(request, source);
     return served;
   }
 

@@ -15,6 +15,7 @@ cc_library(
         ":make_table",
         ":names",
         ":print_kernel",
+        ":print_merged_launch",
         ":print_table",
         ":writer",
         "//codegen/prelude:cpu_text",
@@ -22,6 +23,7 @@ cc_library(
         "//codegen/prelude:device_ops_text",
         "//codegen/prelude:gpu_copy_text",
         "//codegen/prelude:gpu_memory_text",
+        "//codegen/prelude:gpu_parts_text",
         "//codegen/prelude:gpu_tensors_text",
         "//codegen/prelude:gpu_vector_text",
         "//codegen/prelude:host_math_text",
@@ -109,6 +111,7 @@ cc_library(
     hdrs = ["make_table.h"],
     deps = [
         ":formulas",
+        "//ir:device_scalars",
         "//ir:expr",
         "//ir:half_float",
         "//ir:index",
@@ -152,6 +155,18 @@ cc_library(
         "//ir:statement",
         "//ir:target",
         "//runtime/step:binomial_text",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "print_merged_launch",
+    srcs = ["print_merged_launch.cc"],
+    hdrs = ["print_merged_launch.h"],
+    deps = [
+        ":print_kernel",
+        ":writer",
+        "//ir:statement",
         "@abseil-cpp//absl/strings",
     ],
 )

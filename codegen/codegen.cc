@@ -16,6 +16,7 @@
 #include "codegen/prelude/device_ops_text.h"
 #include "codegen/prelude/gpu_copy_text.h"
 #include "codegen/prelude/gpu_memory_text.h"
+#include "codegen/prelude/gpu_parts_text.h"
 #include "codegen/prelude/gpu_tensors_text.h"
 #include "codegen/prelude/gpu_vector_text.h"
 #include "codegen/prelude/host_math_text.h"
@@ -25,6 +26,7 @@
 #include "codegen/prelude/narrow_types_text.h"
 #include "codegen/prelude/scalars_text.h"
 #include "codegen/print_kernel.h"
+#include "codegen/print_merged_launch.h"
 #include "codegen/print_table.h"
 #include "codegen/writer.h"
 #include "ir/kernel.h"
@@ -48,7 +50,11 @@ std::vector<std::string> KernelSymbols(const ir::Module& module,
     while (!taken.insert(symbol).second) symbol += "_2";
     symbols.push_back(symbol);
   };
-  for (const ir::Function& function : module.functions) add(function.name());
+  for (int i = 0; i < module.functions.size(); ++i) {
+    const bool leads =
+        module.MergedLaunchOf(i) != nullptr && module.Leader(i) == i;
+    add(module.functions[i].name() + (leads ? "_and_others" : ""));
+  }
   if (module.target.is_gpu() && module.target.distributed) add("copy_box");
   if (module.target.is_gpu()) add("find_not_finite");
   return symbols;
@@ -75,8 +81,15 @@ void PrintKernels(const ir::Module& module,
     out.Paste(module.target.is_gpu() ? kNarrowGpuText : kNarrowCpuText);
   }
   out.Paste("// ---- Kernels ----\n");
-  for (int i = 0; i < module.functions.size(); ++i)
-    PrintKernel(module.functions[i], symbols[i], module, out);
+  std::vector<Callee> callees(module.functions.size());
+  for (int i = 0; i < module.functions.size(); ++i) {
+    callees[i].symbol =
+        module.MergedLaunchOf(i) != nullptr ? "part_" + symbols[i] : symbols[i];
+    callees[i].arguments = PrintKernel(i, callees[i].symbol, module, out);
+  }
+  for (const ir::MergedLaunch& launch : module.merged)
+    PrintMergedLaunch(launch, symbols[launch.parts.front().function], callees,
+                      out);
 }
 
 std::string DeviceText(const ir::Module& module,
@@ -89,6 +102,7 @@ std::string DeviceText(const ir::Module& module,
   for (const std::string_view text :
        {kScalarsText, kGpuVectorText, kLanesText, kGpuMemoryText})
     out.Paste(text);
+  if (!module.merged.empty()) out.Paste(kGpuPartsText);
   if (module.HasTensorMaps()) out.Paste(kGpuTensorsText);
   PrintKernels(module, symbols, out);
   if (module.target.distributed) {
@@ -147,7 +161,8 @@ std::string HostText(const ir::Module& module,
              gpu ? "nullptr" : "::kernels::kEntries", out);
   PrintDefaultSetup(module.program, out);
   std::vector<std::string> names, addresses;
-  for (const std::string& symbol : symbols) {
+  for (int i = 0; i < symbols.size(); ++i) {
+    const std::string& symbol = symbols[module.Leader(i)];
     names.push_back(Quoted(symbol));
     addresses.push_back("(const void*)" + symbol);
   }

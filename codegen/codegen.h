@@ -17,7 +17,8 @@ struct Source {
   std::string device;  // Empty for a CPU.
   // The symbol of each of the module's functions, as in kernel_names. A CUDA
   // program has one more at the end, which looks for values that are not
-  // finite.
+  // finite. Of the functions that share a launch, only the leader's is
+  // exported.
   std::vector<std::string> kernels;
   step::OwnedTable table;
 

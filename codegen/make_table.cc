@@ -11,6 +11,7 @@
 #include "codegen/formulas.h"
 #include "ir/accesses.h"
 #include "ir/boundary.h"
+#include "ir/device_scalars.h"
 #include "ir/expr.h"
 #include "ir/half_float.h"
 #include "ir/index.h"
@@ -44,6 +45,7 @@ class TableMaker {
     for (const ir::Allocation& allocation : module_.allocations)
       AddBuffer(allocation);
     for (const ir::Function& function : module_.functions) AddKernel(function);
+    for (const ir::MergedLaunch& launch : module_.merged) AddParts(launch);
     for (const ir::PointTable& t : module_.tables) {
       const auto read = t.as_read.value_or(ir::PointTable::AsRead{});
       table_.point_tables.push_back({ir::PlaceOfPoints(t.points, program_),
@@ -67,6 +69,8 @@ class TableMaker {
     h.step = AddNodes(module_.step);
     h.on_gpu = module_.target.is_gpu();
     h.distributed = module_.target.distributed;
+    h.stops_on_device = module_.HasAllocation(std::string(ir::kStopFlag));
+    if (h.stops_on_device) h.stop_flag = Number(std::string(ir::kStopFlag));
     h.direction = program_.backward ? -1 : 1;
     h.has_rows = !program_.points.empty() || !program_.reductions.empty() ||
                  !program_.series.empty();
@@ -202,11 +206,13 @@ class TableMaker {
     using A = step::Argument;
     std::vector<A>& all = table_.arguments;
     const int begin = Count(all);
+    const ir::IndexMap own(function.launch_integers.begin(),
+                           function.launch_integers.end());
     for (const ir::Pointer& pointer : function.pointers)
       all.push_back({A::kPointer, pointer.allocation, pointer.level});
     for (const std::string& name : function.integers)
       all.push_back({module_.IsWide(name) ? A::kInt64 : A::kInt32,
-                     Of(Index::Variable(name))});
+                     Of(Substitute(Index::Variable(name), own))});
     for (const std::string& name : function.scalars)
       all.push_back(
           {Bytes(function.TypeOfScalar(name)) == 4 ? A::kFloat : A::kDouble,
@@ -288,6 +294,21 @@ class TableMaker {
     table_.kernels.push_back(k);
   }
 
+  // The first argument is the launch's own.
+  void AddParts(const ir::MergedLaunch& launch) {
+    const step::Span parts = {Count(table_.parts),
+                              Count(table_.parts) + Count(launch.parts)};
+    int arguments = 1;
+    for (const ir::MergedLaunch::Part& part : launch.parts) {
+      step::Kernel& kernel = table_.kernels[part.function];
+      kernel.parts = parts;
+      table_.parts.push_back({part.function, arguments, part.next_step});
+      arguments += kernel.arguments.end - kernel.arguments.begin + 1;
+    }
+    int& most = table_.header.most_merged_arguments;
+    most = std::max(most, arguments);
+  }
+
   void SetTiles(const ir::TimeTiles& tiles) {
     const ir::Halo& halo = module_.halo;
     table_.header.tiles = {Of(tiles.steps),
@@ -350,7 +371,10 @@ class TableMaker {
         },
         [&](const host::Every& s) { return Node{Node::kEvery, Of(s.period)}; },
         [&](const host::Stop& s) {
-          return Node{Node::kStop, Scalar(s.condition)};
+          const std::string kept = ir::OnDevice(s.condition);
+          return module_.HasAllocation(kept)
+                     ? Node{Node::kStop, 0, Number(kept), 1}
+                     : Node{Node::kStop, Scalar(s.condition)};
         },
         [&](const host::Reduce& s) { return AddReduction(s); },
         [&](const host::Exchange& s) { return AddExchange(s); },

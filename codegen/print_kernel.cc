@@ -49,31 +49,31 @@ bool IsOneParallelLoop(const ir::Block& body) {
          });
 }
 
-struct Variable {
-  std::string type;
-  std::string name;
-};
-
 class KernelPrinter {
  public:
-  KernelPrinter(const ir::Function& function, const ir::Module& module,
-                Writer& out)
-      : function_(function),
+  KernelPrinter(int function, const ir::Module& module, Writer& out)
+      : function_(module.functions[function]),
+        merged_(module.MergedLaunchOf(function)),
         module_(module),
         out_(out),
-        type_(function.kernel.stage.type),
+        type_(function_.kernel.stage.type),
         gpu_(module.target.is_gpu()),
         print_(type_, names_) {}
 
-  void Print(const std::string& symbol) {
+  std::vector<Variable> Print(const std::string& symbol) {
     for (const std::string& line : function_.kernel.fused_description)
       out_.Comment(line);
     for (const std::string& line : function_.kernel.stage.description)
       out_.Comment(line);
     NoteSharedLevels();
     DeclareParameters();
+    std::vector<Variable> arguments = scope_;
     if (HasTwoCopies()) out_.Line("template <bool kUsualShape>");
-    if (gpu_) {
+    if (merged_ != nullptr) {
+      Declare(Space::kInteger, ToString(ir::MergedLaunch::BlockOfPart()),
+              "int");
+      out_.Line("LAMINA_DEVICE void");
+    } else if (gpu_) {
       const auto& threads = function_.threads;
       out_.Line("LAMINA_KERNEL(", threads[0] * threads[1] * threads[2], ", ",
                 function_.kernel.min_blocks, ")");
@@ -103,12 +103,13 @@ class KernelPrinter {
     }
     Statements(function_.body);
     out_.Close();
-    if (gpu_) {
-      out_.Line("LAMINA_EXPORT_KERNEL(", symbol, ")");
-    } else {
+    if (!gpu_) {
       PrintEntry(symbol);
+    } else if (merged_ == nullptr) {
+      out_.Line("LAMINA_EXPORT_KERNEL(", symbol, ")");
     }
     out_.Line();
+    return arguments;
   }
 
   void operator()(const ir::For& loop) {
@@ -218,7 +219,7 @@ class KernelPrinter {
                 ";");
     } else if (print_.IsContiguous(store.target)) {
       const bool owns_lanes =
-          function_.kernel.sweep.owns_vectors && !lanes_->masked_loads;
+          !gpu_ && function_.kernel.sweep.owns_vectors && !lanes_->masked_loads;
       out_.Line(IsAligned(store.target) ? "store_aligned(&"
                 : store.masked && owns_lanes && type == type_ ? "store_own(&"
                                                               : "store(&",
@@ -408,16 +409,30 @@ class KernelPrinter {
     }
   }
 
+  // A GPU reads through a cache that sees no writes where a pointer is both
+  // const and restricted.
+  bool IsWrittenInTheLaunch(int allocation) const {
+    if (merged_ == nullptr) return false;
+    for (const ir::MergedLaunch::Part& part : merged_->parts) {
+      for (const ir::Pointer& p : module_.functions[part.function].pointers) {
+        if (p.written && p.allocation == allocation) return true;
+      }
+    }
+    return false;
+  }
+
   void DeclareParameters() {
     for (const ir::Pointer& pointer : function_.pointers) {
       const ir::ScalarType type =
           module_.allocations[pointer.allocation].buffer.type;
       print_.DeclareMemory(pointer.name, type);
       if (gpu_) print_.DeclareCounted(pointer.name);
-      Declare(
+      const std::string name = Declare(
           Space::kMemory, pointer.name,
           StrCat(pointer.written ? "" : "const ",
                  type == ir::ScalarType::kInt32 ? "int" : TypeName(type), "*"));
+      if (!pointer.written && IsWrittenInTheLaunch(pointer.allocation))
+        unrestricted_.insert(name);
     }
     for (const std::string& name : function_.integers)
       Declare(Space::kInteger, name, module_.IsWide(name) ? "i64" : "int");
@@ -433,7 +448,11 @@ class KernelPrinter {
     parameters.reserve(scope_.size() + 1);
     for (const auto& [type, name] : scope_)
       parameters.push_back(
-          StrCat(type, type.ends_with('*') ? " __restrict__ " : " ", name));
+          StrCat(type,
+                 type.ends_with('*') && !unrestricted_.contains(name)
+                     ? " __restrict__ "
+                     : " ",
+                 name));
     if (!gpu_) parameters.emplace_back("[[maybe_unused]] thread_team team");
     return parameters;
   }
@@ -466,6 +485,7 @@ class KernelPrinter {
   }
 
   const ir::Function& function_;
+  const ir::MergedLaunch* const merged_;
   const ir::Module& module_;
   Writer& out_;
   const ir::ScalarType type_;
@@ -474,14 +494,15 @@ class KernelPrinter {
   ExprPrinter print_;
   const ir::Lanes* lanes_ = nullptr;
   std::vector<Variable> scope_;
+  std::set<std::string> unrestricted_;
   bool forked_ = false;  // Every thread runs the whole function.
 };
 
 }  // namespace
 
-void PrintKernel(const ir::Function& function, const std::string& symbol,
-                 const ir::Module& module, Writer& out) {
-  KernelPrinter(function, module, out).Print(symbol);
+std::vector<Variable> PrintKernel(int function, const std::string& symbol,
+                                  const ir::Module& module, Writer& out) {
+  return KernelPrinter(function, module, out).Print(symbol);
 }
 
 }  // namespace lamina::codegen

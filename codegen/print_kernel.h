@@ -3,16 +3,22 @@
 #define LAMINA_CODEGEN_PRINT_KERNEL_H_
 
 #include <string>
+#include <vector>
 
 #include "codegen/writer.h"
 #include "ir/module.h"
 
 namespace lamina::codegen {
 
-void PrintKernel(const ir::Function& function, const std::string& symbol,
-                 const ir::Module& module, Writer& out);
+struct Variable {
+  std::string type;
+  std::string name;
+};
 
-// The types of a kernel's arguments. On a GPU only strides have 64 bits.
+// Gives the arguments that the host passes. A function that shares a launch is
+// no kernel itself, and takes the number of its block after them.
+std::vector<Variable> PrintKernel(int function, const std::string& symbol,
+                                  const ir::Module& module, Writer& out);
 
 }  // namespace lamina::codegen
 

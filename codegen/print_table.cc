@@ -96,6 +96,7 @@ void PrintTable(const step::OwnedTable& table, std::string_view cpu_kernels,
       list("Reduction", table.reductions),
       list("Transfer", table.transfers),
       list("PointTable", table.point_tables),
+      list("Part", table.parts),
       list("const char*", table.names),
       std::string(cpu_kernels)};
   out.Line(out.List("const Table kTable = {", members), "};");

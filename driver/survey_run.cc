@@ -60,6 +60,8 @@ absl::Status DivideRanks(runtime::MpiWorld& world, Request& request) {
   if (group > 1) return absl::OkStatus();
   request.options.world = nullptr;
   request.options.local_rank = world.local_rank();
+  if (std::vector<int>& gpus = request.options.devices; !gpus.empty())
+    gpus = {gpus[world.local_rank() % gpus.size()]};
   if (!request.settings.threads && std::getenv("OMP_NUM_THREADS") == nullptr)
     request.settings.threads = world.cores();
   return absl::OkStatus();

@@ -323,11 +323,17 @@ class PlanReader {
       LAMINA_ASSIGN_OR_RETURN(const ir::IndexName name, Index(node));
       return name.value;
     };
-    const auto indices = [&index](const Syntax& node, std::string_view what)
-        -> absl::StatusOr<std::vector<std::string>> {
+    // On a grid these may be temporaries too, which have no names yet.
+    const auto indices =
+        [&](const Syntax& node,
+            std::string_view what) -> absl::StatusOr<std::vector<std::string>> {
       std::vector<std::string> names;
       for (const Syntax* item : Items(node)) {
-        LAMINA_ASSIGN_OR_RETURN(names.emplace_back(), index(*item, what));
+        if (!is_nest_ && item->kind == Kind::kName) {
+          names.emplace_back(item->text);
+        } else {
+          LAMINA_ASSIGN_OR_RETURN(names.emplace_back(), index(*item, what));
+        }
       }
       return names;
     };

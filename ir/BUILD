@@ -237,3 +237,8 @@ cc_library(
         "//ir:expr",
     ],
 )
+
+cc_library(
+    name = "device_scalars",
+    hdrs = ["device_scalars.h"],
+)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <string>
 #include <variant>
@@ -69,6 +70,9 @@ struct Function {
   std::vector<std::string> scalars = {};
   std::vector<TensorMap> tensor_maps = {};
 
+  // The values of those integers that are its own, and not Module::bindings.
+  std::map<std::string, Index> launch_integers = {};
+
   // Integers for whose usual values it has a faster copy.
   std::map<std::string, int64_t> usual_values = {};
 
@@ -93,6 +97,21 @@ struct Launch {
   int function = 0;  // In Module::functions.
 };
 
+// Small functions of the step that one GPU launch runs, each on its own blocks.
+// A launch may leave any of them out.
+struct MergedLaunch {
+  static constexpr int kThreads = 128;
+  // Counts a part's blocks from 0.
+  static Index BlockOfPart() { return Index::Variable(".block.of.part"); }
+
+  struct Part {
+    int function = 0;        // One that runs on several pieces has several.
+    bool waits = false;      // It starts a phase, once all before it are done.
+    bool next_step = false;  // It belongs to the step after the first part's.
+  };
+  std::vector<Part> parts;
+};
+
 struct Module {
   struct Default {
     std::string name;
@@ -111,6 +130,22 @@ struct Module {
   std::vector<Default> defaults = {};
   Step<Launch> prepare = {};
   Step<Launch> step = {};
+  std::vector<MergedLaunch> merged = {};
+
+  // Null if the function has a launch to itself.
+  const MergedLaunch* MergedLaunchOf(int function) const {
+    for (const MergedLaunch& launch : merged) {
+      for (const MergedLaunch::Part& part : launch.parts) {
+        if (part.function == function) return &launch;
+      }
+    }
+    return nullptr;
+  }
+  // The function under whose number it is launched.
+  int Leader(int function) const {
+    const MergedLaunch* launch = MergedLaunchOf(function);
+    return launch != nullptr ? launch->parts.front().function : function;
+  }
 
   const TimeTiles* tiles() const {
     return step.empty() ? nullptr : step.front().As<host::Tile>();
@@ -120,6 +155,9 @@ struct Module {
     if (!target.is_gpu()) return true;
     const Binding* binding = Find(bindings, name);
     return binding != nullptr && binding->wide;
+  }
+  bool HasAllocation(const std::string& name) const {
+    return AllocationNumber(name) < std::ssize(allocations);
   }
   int AllocationNumber(const std::string& name) const {
     const auto is_it = [&](const Allocation& a) {

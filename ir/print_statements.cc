@@ -123,7 +123,11 @@ std::string ToString(const Module& module) {
     absl::StrAppend(&text, "function ", i, ": ", function.name(), "\n",
                     Printer().Print(function.body, 2));
   }
-  const auto launch = [](Launch l) { return StrCat("launch ", l.function); };
+  const auto launch = [&module](Launch l) {
+    const int leader = module.Leader(l.function);
+    return StrCat("launch ", l.function,
+                  leader == l.function ? "" : StrCat(" with ", leader));
+  };
   absl::StrAppend(&text, "prepare\n", ToString(module.prepare, launch),
                   "step\n", ToString(module.step, launch));
   return text;

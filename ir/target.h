@@ -11,9 +11,10 @@ enum class TargetKind { kCpu, kCuda };
 struct Target {
   TargetKind kind = TargetKind::kCpu;
 
+  int cores = 1;  // A GPU's are its multiprocessors.
+
   // CPU.
-  int vector_bytes = 16;  // 64 with AVX-512, 32 with AVX2.
-  int cores = 1;
+  int vector_bytes = 16;       // 64 with AVX-512, 32 with AVX2.
   int64_t l2_bytes = 1 << 20;  // Of one core.
   int64_t l3_bytes = 0;        // Of one such cache, which cores may share.
 
@@ -37,10 +38,10 @@ struct Target {
   bool needs_aligned_vectors() const { return is_gpu(); }
   bool has_tensor_copies() const { return is_gpu(); }
   bool can_tile_time() const { return !is_gpu(); }
-  // Whether one kernel can take a different path through each part of a row.
-  bool cuts_sweeps() const { return !is_gpu(); }
+  // Whether starting a kernel, or waiting for one, takes microseconds.
+  bool has_costly_launches() const { return is_gpu(); }
   // Whether the host cuts rows only at multiples of the vector's length.
-  bool aligns_tiles() const { return !is_gpu() && !distributed; }
+  bool aligns_tiles() const { return !distributed; }
   // Whether the host can afford to look at what each kernel has stored.
   bool skips_zeros() const { return !is_gpu(); }
   // Whether a loop can run out of registers for the addresses of its rows.

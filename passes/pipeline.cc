@@ -21,6 +21,8 @@
 #include "passes/lower/bind_sizes.h"
 #include "passes/lower/find_arguments.h"
 #include "passes/lower/lower_program.h"
+#include "passes/lower/merge_launches.h"
+#include "passes/lower/read_device_scalars.h"
 #include "passes/optimize/align_vectors.h"
 #include "passes/optimize/flatten_parallel_loops.h"
 #include "passes/optimize/name_bounds.h"
@@ -33,6 +35,7 @@
 #include "passes/plan/plan_kernels.h"
 #include "passes/stages/check_size.h"
 #include "passes/stages/cut_sweeps.h"
+#include "passes/stages/device_scalars.h"
 #include "passes/stages/drop_unread.h"
 #include "passes/stages/fill_halos.h"
 #include "passes/stages/find_skippable.h"
@@ -141,8 +144,8 @@ constexpr Pass kPasses[] = {
   {"sample-early", kStages, OnStages<SampleEarly, Program>},
   {"time-levels", kStages, OnStages<AssignTimeLevels, Program>},
   // Before hoisting, so that the interior stores only what it needs.
-  {"fuse-layers", kStages, OnStages<FuseLayers, Program, Target>},
-  {"cut-sweeps", kStages, OnStages<CutSweeps, Program, Target>},
+  {"fuse-layers", kStages, OnStages<FuseLayers, Program>},
+  {"cut-sweeps", kStages, OnStages<CutSweeps, Program>},
   // Profiles come first: they cost nothing to read, so less is worth hoisting.
   {"profiles", kStages, OnStages<ExtractProfiles, Program, Names>},
   {"hoist-invariants", kStages, OnStages<HoistInvariants, Program, Target, Names>},
@@ -155,6 +158,7 @@ constexpr Pass kPasses[] = {
   // Late, since the passes above take a subscript to be an axis and an offset.
   {"place-coordinates", kStages, OnStages<PlaceCoordinates, Program, Target>},
   {"lower-reductions", kStages, OnStages<LowerReductions>},
+  {"scalars-on-device", kStages, OnStages<KeepScalarsOnDevice, Program, Target>},
   {"look-up-taps", kStages, OnStages<LookUpTaps, Target>},
   {"find-skippable", kStages, OnStages<FindSkippable, Program, Target>},
   {"stages", kStages, OnStages<MakeNamesUnique>},
@@ -177,6 +181,9 @@ constexpr Pass kPasses[] = {
   {"share-row-loads", kModule, OnFunctions<ShareRowLoads, Module>},
   {"name-common", kModule, OnFunctions<NameCommonSubexpressions>},
   {"name-bounds", kModule, OnFunctions<NameLoopBounds, Module>},
+  {"read-device-scalars", kModule, OnFunctions<ReadDeviceScalars, Module>},
+  // Last, since it must see all that each function reads.
+  {"merge-launches", kModule, [](Unit& u) { MergeLaunches(u.module); return absl::OkStatus(); }},
   {"lower", kModule, OnFunctions<FindArguments, Module>},
 };
 // clang-format on

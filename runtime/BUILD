@@ -68,6 +68,7 @@ cc_library(
         "//runtime/step",
         "//runtime/step:table",
         "//runtime/step:thread_team",
+        "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/log:check",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -117,6 +118,7 @@ cc_library(
         ":communicator",
         ":device",
         "//ir:diagnostic",
+        "//runtime/host:system",
         "@abseil-cpp//absl/status",
     ],
 )

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/log/check.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -59,6 +61,20 @@ bool PinsThreads() {
       absl::AsciiStrToLower(EnvironmentVariable("OMP_PROC_BIND"));
   return !policy.empty() && policy != "false";
 }
+
+// A frame on its way to the host. It is first copied on the device, since later
+// steps overwrite it.
+struct Snapshot {
+  std::string name;
+  void* on_device = nullptr;
+  int64_t bytes = 0;
+  char* on_host = nullptr;
+  std::function<absl::Status()> ready;
+  bool is_ready = false;
+};
+
+// It takes as much pinned memory, and as much more of the GPU's.
+constexpr int64_t kMostSnapshotBytes = 256 << 20;
 
 class CompiledSimulation final : public Simulation {
  public:
@@ -162,6 +178,7 @@ class CompiledSimulation final : public Simulation {
     LAMINA_RETURN_IF_ERROR(
         Outcome(stopped ? LAMINA_OK : result,
                 absl::StrCat("run steps ", first, " to ", last)));
+    LAMINA_RETURN_IF_ERROR(ReadSnapshot());
     return device_->Wait();
   }
 
@@ -182,12 +199,50 @@ class CompiledSimulation final : public Simulation {
     std::vector<KernelTime> times;
     for (int kernel = 0; kernel < table_.header.kernel_count; ++kernel) {
       const double seconds =
-          step::KernelSeconds(state_)[kernel] + device_->KernelSeconds(kernel);
+          step::KernelSeconds(state_)[kernel] + DeviceSeconds(kernel);
       if (seconds == 0 && skipped[kernel] == 0) continue;
       times.push_back({program_->kernel_names[kernel], seconds,
                        step::KernelPasses(state_)[kernel], skipped[kernel]});
     }
     return times;
+  }
+
+  // Ranks need the pinned memory for their messages.
+  absl::StatusOr<bool> TakeSnapshot(
+      const std::string& name,
+      const std::function<absl::Status()>& ready) override {
+    if (!table_.header.on_gpu || table_.header.distributed) return false;
+    LAMINA_RETURN_IF_ERROR(ReadSnapshot());
+    lamina_buffer buffer = {};
+    LAMINA_RETURN_IF_ERROR(
+        Outcome(step::PeekBuffer(state_, name.c_str(), 0, &buffer),
+                absl::StrCat("find '", name, "'")));
+    const int64_t bytes = SpanBytes(buffer);
+    if (bytes == 0 || bytes > kMostSnapshotBytes) return false;
+    if (snapshot_.on_device == nullptr) {
+      const absl::StatusOr<void*> memory = device_->Allocate(bytes);
+      if (absl::IsResourceExhausted(memory.status())) return false;
+      LAMINA_ASSIGN_OR_RETURN(snapshot_.on_device, memory);
+      snapshot_.bytes = bytes;
+    }
+    if (bytes > snapshot_.bytes) return false;
+    LAMINA_ASSIGN_OR_RETURN(snapshot_.on_host, device_->PinnedMemory(bytes));
+    LAMINA_RETURN_IF_ERROR(
+        device_->Copy(snapshot_.on_device, buffer.data, bytes));
+    LAMINA_RETURN_IF_ERROR(
+        device_->DownloadAside(snapshot_.on_host, snapshot_.on_device, bytes));
+    snapshot_.name = name;
+    snapshot_.ready = ready;
+    return true;
+  }
+
+  absl::Status ReadSnapshot() override {
+    const auto ready = std::exchange(snapshot_.ready, nullptr);
+    if (!ready) return absl::OkStatus();
+    LAMINA_RETURN_IF_ERROR(device_->WaitAside());
+    snapshot_.is_ready = true;
+    const absl::Cleanup end = [this] { snapshot_.is_ready = false; };
+    return ready();
   }
 
   void KeepOnlyConstants() override { step::KeepOnlyConstants(state_); }
@@ -230,6 +285,17 @@ class CompiledSimulation final : public Simulation {
   }
 
  private:
+  // The parts of one launch share its time equally.
+  double DeviceSeconds(int kernel) const {
+    const auto [begin, end] = table_.kernels[kernel].parts;
+    const double seconds =
+        device_->KernelSeconds(program_->table.Leader(kernel));
+    if (begin == end) return seconds;
+    const auto own = std::ranges::count(
+        table_.parts + begin, table_.parts + end, kernel, &step::Part::kernel);
+    return seconds * static_cast<double>(own) / (end - begin);
+  }
+
   absl::Status Lend(const std::string& name, int level, const Visitor& visit,
                     bool writes) {
     lamina_buffer buffer = {};
@@ -241,19 +307,36 @@ class CompiledSimulation final : public Simulation {
     if (device_->lends_memory() || bytes == 0)
       return VisitWithoutGaps(buffer, visit, writes);
 
-    LAMINA_ASSIGN_OR_RETURN(const HostMemory copy, HostMemory::Allocate(bytes));
-    // The holes hold halos, which a write must bring back unchanged.
-    if (!writes || HasHoles(buffer)) {
-      LAMINA_RETURN_IF_ERROR(
-          device_->Download(copy.data(), buffer.data, bytes));
+    if (!writes && level == 0 && snapshot_.is_ready && name == snapshot_.name)
+      return VisitCopy(buffer, snapshot_.on_host, visit, writes);
+
+    // A visitor may itself read a buffer, which must not take this one's place.
+    const bool is_nested = std::exchange(is_lending_, true);
+    const absl::Cleanup end = [&] { is_lending_ = is_nested; };
+    char* staged = nullptr;
+    if (!is_nested) {
+      LAMINA_ASSIGN_OR_RETURN(staged, device_->NextStagingBuffer(bytes));
     }
-    lamina_buffer staged = buffer;
-    staged.data = copy.data();
-    std::ranges::fill(staged.halo_before, 0);
-    std::ranges::fill(staged.halo_after, 0);
-    LAMINA_RETURN_IF_ERROR(VisitWithoutGaps(staged, visit, writes));
-    return writes ? device_->Upload(buffer.data, copy.data(), bytes)
-                  : absl::OkStatus();
+    std::optional<HostMemory> pageable;
+    if (staged == nullptr) {
+      LAMINA_ASSIGN_OR_RETURN(pageable, HostMemory::Allocate(bytes));
+    }
+    char* const copy = pageable ? pageable->data() : staged;
+    // The holes hold halos, which a write must bring back unchanged.
+    if (!writes || HasHoles(buffer))
+      LAMINA_RETURN_IF_ERROR(device_->Download(copy, buffer.data, bytes));
+    LAMINA_RETURN_IF_ERROR(VisitCopy(buffer, copy, visit, writes));
+    if (!writes) return absl::OkStatus();
+    return pageable ? device_->Upload(buffer.data, copy, bytes)
+                    : device_->UploadStaged(buffer.data, copy, bytes);
+  }
+
+  static absl::Status VisitCopy(lamina_buffer buffer, char* copy,
+                                const Visitor& visit, bool writes) {
+    buffer.data = copy;
+    std::ranges::fill(buffer.halo_before, 0);
+    std::ranges::fill(buffer.halo_after, 0);
+    return VisitWithoutGaps(buffer, visit, writes);
   }
 
   // The status of a call into the program. A callback's failure comes first,
@@ -379,6 +462,8 @@ class CompiledSimulation final : public Simulation {
   lamina_state* state_ = nullptr;
   void* frames_ = nullptr;  // From ReserveFrames.
   absl::Status failure_;
+  bool is_lending_ = false;
+  Snapshot snapshot_;
 };
 
 }  // namespace

@@ -57,9 +57,44 @@ class Device {
                                        void* /*map*/) {
     return absl::InternalError("this device has no tensor copies");
   }
-  // Host memory for fast copies, which lasts until the next call.
+  // Host memory for fast copies. It lasts until the next call, which first
+  // waits as WaitAside does.
   virtual absl::StatusOr<char*> PinnedMemory(int64_t bytes) = 0;
   virtual absl::Status Wait() { return absl::OkStatus(); }
+
+  // Copies that run beside the kernels, and may use `host` until WaitAside. A
+  // download follows the launches before it, and an upload precedes those after
+  // it.
+  virtual absl::Status DownloadAside(void* host, const void* device,
+                                     int64_t bytes) {
+    return Download(host, device, bytes);
+  }
+  virtual absl::Status UploadAside(void* device, const void* host,
+                                   int64_t bytes) {
+    return Upload(device, host, bytes);
+  }
+  virtual absl::Status WaitAside() { return absl::OkStatus(); }
+
+  // One of two pinned buffers in turn, once no copy uses it; null if there is
+  // none of that size. It lasts until the next call but one.
+  virtual absl::StatusOr<char*> NextStagingBuffer(int64_t /*bytes*/) {
+    return nullptr;
+  }
+  // Uploads from the latest of those, and does not wait.
+  virtual absl::Status UploadStaged(void* device, const void* host,
+                                    int64_t bytes) {
+    return Upload(device, host, bytes);
+  }
+  // Between two places on the device. It need not have finished on return.
+  virtual absl::Status Copy(void* /*to*/, const void* /*from*/,
+                            int64_t /*bytes*/) {
+    return absl::InternalError("this device has no copies of its own");
+  }
+
+  // Calls another library that is given the device's addresses.
+  virtual absl::Status WithContext(const std::function<absl::Status()>& call) {
+    return call();
+  }
 
   // Whether the launches that follow count towards KernelSeconds.
   virtual void SetTiming(bool /*on*/) {}

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -14,11 +13,11 @@
 
 namespace lamina::runtime {
 
-// A GPU's messages go through pinned host memory.
+// A GPU's messages go through pinned host memory, on a stream of their own.
+// LAMINA_MPI_DEVICE_POINTERS=1 gives MPI their addresses on the GPU instead.
 class Exchanger {
  public:
-  Exchanger(Part part, Device& device)
-      : part_(std::move(part)), device_(device) {}
+  Exchanger(Part part, Device& device);
 
   const Part& part() const { return part_; }
 
@@ -32,8 +31,12 @@ class Exchanger {
     int64_t bytes;
   };
 
+  absl::Status BeginThroughHost(std::span<const lamina_message> messages);
+
   Part part_;
   Device& device_;
+  const bool is_direct_;
+  std::vector<Communicator::Message> sends_;
   std::vector<Upload> uploads_;
 };
 

@@ -23,6 +23,17 @@
 #include "runtime/step/table.h"
 
 namespace lamina::runtime {
+namespace {
+
+// What each kernel's number launches.
+std::vector<std::string> EntryNames(const CompiledProgram& program) {
+  std::vector<std::string> names(program.kernel_names.size());
+  for (int i = 0; i < names.size(); ++i)
+    names[i] = program.kernel_names[program.table.Leader(i)];
+  return names;
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Simulation>> LoadedProgram::Start(
     const ir::Bindings& bindings, const StartOptions& options) const {
@@ -49,14 +60,10 @@ absl::StatusOr<LoadedProgram> LoadForCuda(CompiledProgram program,
   LAMINA_ASSIGN_OR_RETURN(
       Cubin cubin, CompileCubin(device_source, gpu->target().compute_capability,
                                 gpu->driver_version()));
-  const std::vector<std::string> names = program.kernel_names;
-  return LoadedProgram(
-      std::move(program),
-      [gpu = std::move(gpu), names,
-       image = std::make_shared<std::string>(std::move(cubin.image))] {
-        return MakeCudaDevice(gpu, *image, names);
-      },
-      cubin.from_cache);
+  LoadedProgram::DeviceFactory devices =
+      CudaDevices(std::move(gpu), std::move(cubin.image), EntryNames(program));
+  return LoadedProgram(std::move(program), std::move(devices),
+                       cubin.from_cache);
 }
 
 absl::StatusOr<LoadedProgram> LoadForEmulator(CompiledProgram program,
@@ -68,7 +75,7 @@ absl::StatusOr<LoadedProgram> LoadForEmulator(CompiledProgram program,
   LAMINA_ASSIGN_OR_RETURN(
       const Library kernels,
       CompileForEmulator(device_source, options.extra_flags));
-  const std::vector<std::string> names = program.kernel_names;
+  const std::vector<std::string> names = EntryNames(program);
   return LoadedProgram(
       std::move(program),
       [kernels, target, names,

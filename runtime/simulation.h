@@ -49,6 +49,16 @@ class Simulation {
   // Every rank must call it.
   virtual std::vector<KernelTime> KernelTimes() = 0;
 
+  // Starts to copy the newest level to the host, if that can go on beside later
+  // steps. The next Advance or ReadSnapshot then calls `ready`, inside which
+  // Read gives the values of now. One snapshot is under way at a time.
+  virtual absl::StatusOr<bool> TakeSnapshot(
+      const std::string& /*name*/,
+      const std::function<absl::Status()>& /*ready*/) {
+    return false;
+  }
+  virtual absl::Status ReadSnapshot() { return absl::OkStatus(); }
+
   // Frees what steps change. It can then only be a StartOptions::lender.
   virtual void KeepOnlyConstants() {}
   // Whether those values are a lender's, and so must not be written.

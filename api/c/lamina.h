@@ -69,11 +69,11 @@ void lamina_error_free(lamina_error* error);
 
 /* `file` is what diagnostics call the text, and its folder is where imports
    start. `options` is null, or a list of "KEY=VALUE" that ends with null. The
-   keys are target, arch, emulate, dtype, cire-mode (repeat it for a tuple),
-   those of `options({...})`, length (as in "length=frequencies=4", for each
-   list parameter whose length is not its default's), and imports: a JSON object
-   of paths and texts, to use in place of those files. A CUDA program compiles
-   without a GPU, and then can only be explained. */
+   keys are target, arch, devices, emulate, dtype, cire-mode (repeat it for a
+   tuple), those of `options({...})`, length (as in "length=frequencies=4", for
+   each list parameter whose length is not its default's), and imports: a JSON
+   object of paths and texts, to use in place of those files. A CUDA program
+   compiles without a GPU, and then can only be explained. */
 lamina_error* lamina_compile(const char* text, size_t length, const char* file,
                              const char* const* options, lamina_operator** op);
 

@@ -136,6 +136,8 @@ std::string KernelText(const Explanation::Kernel& kernel,
       Names(kernel.traffic.writes), kernel.traffic.flops, kernel.traffic.bytes,
       kernel.points);
   if (kernel.launch) text += LaunchText(*kernel.launch);
+  if (kernel.launch && kernel.launch->leader != kernel.name)
+    absl::StrAppend(&text, "  in the launch of ", kernel.launch->leader, "\n");
   for (const Explanation::Cache& cache : explanation.caches) {
     if (cache.kernel != kernel.name) continue;
     text += CacheText(cache, explanation.target.is_gpu());
@@ -329,6 +331,9 @@ std::string ToText(const Explanation& explanation) {
   for (const Explanation::Kernel& kernel : explanation.kernels) {
     text += KernelText(kernel, explanation);
   }
+  if (explanation.target.is_gpu())
+    absl::StrAppend(&text, "\nlaunches in a step: ", explanation.launches,
+                    "\n");
   if (!explanation.setup_kernels.empty()) text += "\nbefore the first step:\n";
   for (const Explanation::Kernel& kernel : explanation.setup_kernels) {
     absl::StrAppend(&text, "  ", kernel.name, "\n",

@@ -102,6 +102,7 @@ Json KernelJson(const Explanation::Kernel& kernel) {
                {"default_plan", kernel.default_plan}};
   if (const auto& launch = kernel.launch) {
     AddResources(launch->resources, json);
+    json["launched_with"] = launch->leader;
     json["threads"] = launch->threads;
     json["block"] = launch->block;
     json["blocks"] = Number(launch->blocks);
@@ -274,19 +275,22 @@ std::string ToJson(const Summary& summary) {
 std::string ToJson(const Explanation& explanation) {
   const ir::Target& target = explanation.target;
   const bool gpu = target.is_gpu();
-  Json json = {{"target", Name(gpu ? Backend::kCuda : Backend::kCpu)},
-               {"arch", gpu ? Json(Arch(target)) : Json()},
-               {"vector_bytes", gpu ? Json() : Json(target.vector_bytes)},
-               {"shape", explanation.shape},
-               {"dtype", ir::Name(explanation.dtype)},
-               {"clusters", List(explanation.clusters, ClusterJson)},
-               {"kernels", List(explanation.kernels, KernelJson)},
-               {"setup_kernels", List(explanation.setup_kernels, KernelJson)},
-               {"caches", List(explanation.caches, CacheJson)},
-               {"topology", explanation.topology},
-               {"exchanges", ExchangesJson(explanation)},
-               {"storage", StorageJson(explanation)},
-               {"disk", DiskJson(explanation)}};
+  Json json = {
+      {"target", Name(gpu ? Backend::kCuda : Backend::kCpu)},
+      {"arch", gpu ? Json(Arch(target)) : Json()},
+      {"vector_bytes", gpu ? Json() : Json(target.vector_bytes)},
+      {"shape", explanation.shape},
+      {"dtype", ir::Name(explanation.dtype)},
+      {"clusters", List(explanation.clusters, ClusterJson)},
+      {"kernels", List(explanation.kernels, KernelJson)},
+      {"launches",
+       explanation.target.is_gpu() ? Json(explanation.launches) : Json()},
+      {"setup_kernels", List(explanation.setup_kernels, KernelJson)},
+      {"caches", List(explanation.caches, CacheJson)},
+      {"topology", explanation.topology},
+      {"exchanges", ExchangesJson(explanation)},
+      {"storage", StorageJson(explanation)},
+      {"disk", DiskJson(explanation)}};
   if (const auto& survey = explanation.survey) {
     json["shots"] = survey->selected;
     json["survey"] = {{"count", survey->count},

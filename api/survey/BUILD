@@ -145,6 +145,7 @@ cc_library(
         "//api/report:summary",
         "//api/run:stopwatch",
         "//ir:diagnostic",
+        "//runtime/cuda:gpu",
         "//runtime/host:host_memory",
         "//runtime/host:machine",
         "//runtime/host:system",

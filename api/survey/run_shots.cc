@@ -27,6 +27,7 @@
 #include "api/survey/survey.h"
 #include "api/survey/tally.h"
 #include "ir/status_macros.h"
+#include "runtime/cuda/gpu.h"
 #include "runtime/host/host_memory.h"
 #include "runtime/host/machine.h"
 #include "runtime/host/system.h"
@@ -97,6 +98,7 @@ class Crew {
  private:
   void Work(int worker) {
     runtime::UseEveryUsableCore();
+    const runtime::Gpu::Turn turn(worker);
     const runtime::ProcessWatch watch([this] { return !cancelled_; });
     const auto& gradient = runner_.survey().plan().gradient;
     std::optional<runtime::MemoryRecycler> recycler;
@@ -143,8 +145,8 @@ class Crew {
     const int at_once = runner_.at_once();
     const auto last_round = static_cast<int>(shots_ % at_once);
     if (shots_ - started_++ <= last_round && last_round > 0)
-      return threads / last_round;
-    return (threads + at_once - 1 - worker) / at_once;
+      return std::max(threads / last_round, 1);
+    return std::max((threads + at_once - 1 - worker) / at_once, 1);
   }
 
   // Until Summarize, the rates in `total_` are amounts.

@@ -169,9 +169,12 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::Prepare(
   // Shots on separate cores never wait for each other, as threads do.
   if (options.backend != Backend::kCuda && options.world == nullptr)
     at_once_ = static_cast<int>(std::clamp<int64_t>(shots, 1, job.threads));
+  if (options.world == nullptr && options.devices.size() > 1)
+    at_once_ = static_cast<int>(
+        std::clamp<int64_t>(shots, 1, std::ssize(options.devices)));
   if (survey_.plan().gradient) return PrepareGradient(ranks_on_machine);
 
-  if (at_once_ > 1) {
+  if (at_once_ > 1 && options.backend != Backend::kCuda) {
     const double fitting =
         kShareOfFree * static_cast<double>(runtime::AvailableMemoryBytes()) /
         ranks_on_machine / StateBytes(*executable_, job);

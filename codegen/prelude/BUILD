@@ -12,6 +12,7 @@ PRELUDES = {
     "device_ops": "kDeviceOpsText",
     "gpu_copy": "kGpuCopyText",
     "gpu_memory": "kGpuMemoryText",
+    "gpu_parts": "kGpuPartsText",
     "gpu_tensors": "kGpuTensorsText",
     "gpu_vector": "kGpuVectorText",
     "gradient": "kGradientText",

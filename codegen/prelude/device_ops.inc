@@ -33,6 +33,21 @@ LAMINA_DEVICE void lamina_add_to(T* sum, T term) {
   atomicAdd(sum, term);
 }
 
+// Adds one, and gives the count before.
+LAMINA_DEVICE int lamina_count(unsigned* counter) { return atomicAdd(counter, 1u); }
+
+// Other blocks see what this one has stored before they see what follows.
+LAMINA_DEVICE void lamina_fence() { __threadfence(); }
+
+// What was stored before the counter got there can then be read.
+LAMINA_DEVICE void lamina_await(const volatile unsigned* counter, unsigned count) {
+  while (*counter < count) __nanosleep(20);
+  __threadfence();
+}
+
+// Which of so many blocks the one that started `turn`-th stands for.
+LAMINA_DEVICE int lamina_place_among(int turn, int) { return turn; }
+
 // These are never fused or approximated, whatever the compiler's flags.
 LAMINA_DEVICE float lamina_multiply(float a, float b) { return __fmul_rn(a, b); }
 LAMINA_DEVICE double lamina_multiply(double a, double b) { return __dmul_rn(a, b); }
@@ -167,6 +182,18 @@ LAMINA_DEVICE void lamina_wait_copies() {
 }
 
 LAMINA_DEVICE void lamina_prefetch(const void*) {}
+
+LAMINA_DEVICE int lamina_count(unsigned* counter) { return (*counter)++; }
+LAMINA_DEVICE void lamina_fence() {}
+
+// One block runs at a time, so this one would wait for ever.
+LAMINA_DEVICE void lamina_await(const unsigned* counter, unsigned count) {
+  if (*counter < count) lamina_check_access(nullptr, sizeof *counter);
+}
+
+LAMINA_DEVICE int lamina_place_among(int turn, int blocks) {
+  return lamina_running->reversed ? blocks - 1 - turn : turn;
+}
 
 LAMINA_DEVICE float lamina_root(float a) { return __builtin_sqrtf(a); }
 LAMINA_DEVICE double lamina_root(double a) { return __builtin_sqrt(a); }

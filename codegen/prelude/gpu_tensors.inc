@@ -7,6 +7,13 @@ struct alignas(128) lamina_tensor_map {
 #ifndef LAMINA_EMULATE
 #define LAMINA_TENSOR_MAP const __grid_constant__ lamina_tensor_map
 
+// On sm_120 a copy into a cluster's memory calls a slow routine. The other form is new in CUDA 12.8.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define LAMINA_TENSOR_TARGET "cta"
+#else
+#define LAMINA_TENSOR_TARGET "cluster"
+#endif
+
 LAMINA_DEVICE unsigned lamina_shared_address(const void* p) { return unsigned(__cvta_generic_to_shared(p)); }
 
 // A phase of the barrier ends when its one thread has arrived and every
@@ -20,7 +27,7 @@ LAMINA_DEVICE void lamina_copy_tensor(void* barrier, void* to, int bytes, const 
   // The copy goes by another path than the loads that last used its target.
   asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
   asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], %1;" : : "r"(lamina_shared_address(barrier)), "r"(bytes) : "memory");
-  asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];"
+  asm volatile("cp.async.bulk.tensor.3d.shared::" LAMINA_TENSOR_TARGET ".global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];"
                :
                : "r"(lamina_shared_address(to)), "l"(&map), "r"(i), "r"(j), "r"(k), "r"(lamina_shared_address(barrier))
                : "memory");

@@ -50,6 +50,7 @@ cc_library(
         "//passes/model:cpu_model",
         "//passes/plan:apply_plan",
         "//passes/plan:distribute",
+        "//passes/stages:layers",
     ],
 )
 

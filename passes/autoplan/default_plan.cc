@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ using Kind = ir::Mark::Kind;
 
 // A GPU's grid has at most 65535 blocks along y and z.
 constexpr int kMaxBlocks = 32768;
+constexpr int kThreads = 128;
 
 // Spreads `parallel`, whose last index is the contiguous one, over the GPU, and
 // runs `serial` inside each thread.
@@ -35,7 +37,7 @@ void SpreadOverGpu(std::vector<std::string> parallel,
   const std::string row = parallel.back();
   parallel.pop_back();
   std::vector<std::string> order = parallel;
-  const std::string thread = plan.Split(row, 128);
+  const std::string thread = plan.Split(row, kThreads);
   for (const GpuAxis axis : {GpuAxis::kBlockY, GpuAxis::kBlockZ}) {
     if (parallel.empty()) break;
     order.push_back(plan.Split(parallel.back(), kMaxBlocks));
@@ -47,6 +49,44 @@ void SpreadOverGpu(std::vector<std::string> parallel,
   plan.Reorder(order);
   plan.Bind(row, GpuAxis::kBlockX);
   plan.Bind(thread, GpuAxis::kThreadX);
+}
+
+// The same for a box with short rows, such as a face across the last axis. One
+// block takes many rows.
+void SpreadShortRows(std::vector<std::string> indices, int64_t length,
+                     PlanWriter& plan) {
+  const std::string row = indices.back();
+  const std::string rows = indices[indices.size() - 2];
+  const std::string thread = plan.Split(rows, kThreads / length);
+  indices.insert(indices.end() - 1, thread);
+  if (indices.front() != rows) {
+    indices.insert(indices.begin() + 1,
+                   plan.Split(indices.front(), kMaxBlocks));
+    plan.Bind(indices[1], GpuAxis::kBlockY);
+  }
+  plan.Bind(rows, GpuAxis::kBlockX);
+  plan.Bind(thread, GpuAxis::kThreadY);
+  plan.Bind(row, GpuAxis::kThreadX);
+}
+
+// Each thread adds one tap, or on three axes those along x.
+void SpreadTaps(const ir::Stage& stage, PlanWriter& plan) {
+  std::vector<std::string> order;
+  int64_t points = kThreads;
+  for (size_t i = stage.box.size() - 1; i > 0; --i) {
+    const ir::Dimension& tap = stage.box[i];
+    order.push_back(tap.index);
+    if (order.size() > 2) continue;
+    points /= tap.range.size().constant();
+    plan.Bind(tap.index,
+              order.size() == 1 ? GpuAxis::kThreadX : GpuAxis::kThreadY);
+  }
+  const std::string& point = stage.box.front().index;
+  const std::string thread = plan.Split(point, points);
+  order.insert(order.begin(), {point, thread});
+  plan.Reorder(order);
+  plan.Bind(point, GpuAxis::kBlockX);
+  plan.Bind(thread, GpuAxis::kThreadZ);
 }
 
 // The index that moves along the fastest axis of what the nest writes first.
@@ -181,7 +221,7 @@ ir::Plan DefaultPlan(const ir::Stage& stage,
   switch (stage.kind) {
     case ir::Stage::Kind::kGrid:
       if (target.is_gpu()) {
-        WriteGpuGridPlan(stage, producers, buffers, target, plan);
+        WriteGpuGridPlan(stage, producers, program, buffers, target, plan);
       } else {
         WriteCpuGridPlan(stage, producers, buffers, target, plan);
       }
@@ -196,7 +236,14 @@ ir::Plan DefaultPlan(const ir::Stage& stage,
     case ir::Stage::Kind::kMirrorSamples:
     case ir::Stage::Kind::kGeneral:
       if (target.is_gpu()) {
-        SpreadOverGpu(indices, {}, plan);
+        const ir::Index length = stage.box.back().range.size();
+        if (indices.size() > 1 && indices.size() <= ir::kMaxAxes &&
+            length.IsConstant() && length.constant() > 0 &&
+            length.constant() <= kThreads / 2) {
+          SpreadShortRows(indices, length.constant(), plan);
+        } else {
+          SpreadOverGpu(indices, {}, plan);
+        }
       } else if (!IsThin(stage)) {
         indices.resize(
             std::max<size_t>(1, std::min<size_t>(2, indices.size() - 1)));
@@ -206,7 +253,9 @@ ir::Plan DefaultPlan(const ir::Stage& stage,
     case ir::Stage::Kind::kInject:
     case ir::Stage::Kind::kSample:
       // Points may share a sample. A GPU adds atomically, and a CPU in order.
-      if (target.is_gpu()) {
+      if (target.is_gpu() && stage.kind == ir::Stage::Kind::kInject) {
+        SpreadTaps(stage, plan);
+      } else if (target.is_gpu()) {
         SpreadOverGpu({indices.front()}, {indices.begin() + 1, indices.end()},
                       plan);
       } else {

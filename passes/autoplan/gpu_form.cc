@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <future>
 #include <utility>
 #include <vector>
@@ -26,9 +27,6 @@ constexpr std::array<double, 3> kTypicalSides = {1 << 27, 8192, 512};
 
 // A kernel with fewer distinct reads has room for two blocks without asking.
 constexpr int kFewLoads = 40;
-
-// The model is rough, so a near tie goes to the plainer form.
-constexpr double kLeastGain = 1.1;
 
 bool SweepsTheGrid(const ir::Function& function) {
   return function.phase == ir::Function::Phase::kStep &&
@@ -55,10 +53,15 @@ absl::StatusOr<std::vector<ir::KernelResources>> FitTwoBlocks(
   std::vector<size_t> crowded;
   for (size_t i = 0; i < resources.size(); ++i) {
     ir::Function& function = module.functions[i];
-    const auto [x, y, z] = function.threads;
+    const auto blocks = [&](int registers, int64_t shared_bytes) {
+      const auto [x, y, z] = function.threads;
+      return PredictOccupancy(search.target, x * y * z, registers, shared_bytes)
+          .blocks;
+    };
     if (!SweepsTheGrid(function) || !IsHeavy(function.kernel) ||
-        PredictOccupancy(search.target, x * y * z, resources[i].registers, 0)
-                .blocks >= 2)
+        module.MergedLaunchOf(static_cast<int>(i)) != nullptr ||
+        blocks(resources[i].registers, 0) >= 2 ||
+        blocks(/*registers=*/32, function.shared_bytes) < 2)
       continue;
     function.kernel.min_blocks = 2;
     crowded.push_back(i);
@@ -134,8 +137,8 @@ GpuForm ChooseGpuForm(const ir::StagedProgram& staged,
   const absl::StatusOr<Ranked> in_arrays = Rank({}, *apart, search);
   if (!in_arrays.ok()) return {};
   const absl::StatusOr<Ranked> on_chip = can_fuse ? ranking.get() : in_arrays;
-  const bool wins = on_chip.ok() && !on_chip->spills &&
-                    kLeastGain * on_chip->seconds < in_arrays->seconds;
+  const bool wins =
+      on_chip.ok() && !on_chip->spills && on_chip->seconds < in_arrays->seconds;
   return wins ? on_chip->form : in_arrays->form;
 }
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "ir/program.h"
 #include "ir/stage.h"
 #include "ir/target.h"
 #include "passes/autoplan/plan_writer.h"
@@ -21,6 +22,7 @@ void WriteCpuGridPlan(const ir::Stage& stage,
 // read across it in shared tiles, and temporaries in shared windows.
 void WriteGpuGridPlan(const ir::Stage& stage,
                       const std::vector<ir::Stage>& producers,
+                      const ir::Program& program,
                       const std::vector<ir::Buffer>& buffers,
                       const ir::Target& target, PlanWriter& plan);
 

@@ -58,6 +58,7 @@ cc_library(
         ":lower_fill",
         ":lower_sweep",
         ":place_caches",
+        ":size_chunks",
         "//ir:diagnostic",
         "//ir:expr",
         "//ir:index",
@@ -163,5 +164,48 @@ cc_library(
         "//ir:plan",
         "//ir:stage",
         "//ir:statement",
+    ],
+)
+
+cc_library(
+    name = "size_chunks",
+    srcs = ["size_chunks.cc"],
+    hdrs = ["size_chunks.h"],
+    deps = [
+        "//ir:index",
+        "//ir:plan",
+        "//ir:statement",
+        "//ir:target",
+        "//passes/model:occupancy",
+    ],
+)
+
+cc_library(
+    name = "read_device_scalars",
+    srcs = ["read_device_scalars.cc"],
+    hdrs = ["read_device_scalars.h"],
+    deps = [
+        ":find_arguments",
+        "//ir:device_scalars",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:stage",
+        "//ir:statement",
+    ],
+)
+
+cc_library(
+    name = "merge_launches",
+    srcs = ["merge_launches.cc"],
+    hdrs = ["merge_launches.h"],
+    deps = [
+        ":find_arguments",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:plan",
+        "//ir:stage",
+        "//ir:statement",
+        "//passes/stages:stage_queries",
+        "@abseil-cpp//absl/strings",
     ],
 )

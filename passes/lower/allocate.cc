@@ -62,11 +62,8 @@ std::string LayoutPrefix(const ir::Buffer& buffer) {
              : absl::StrCat("on.", absl::StrJoin(buffer.regions, "."), ".");
 }
 
-// On a GPU, each thread's reads find their own places.
 int GapMargin(const ir::Module& module, int axis) {
-  return module.target.cuts_sweeps()
-             ? std::max(module.halo.before[axis], module.halo.after[axis])
-             : 0;
+  return std::max(module.halo.before[axis], module.halo.after[axis]);
 }
 
 // One before each region and one after the last, but for those that are always
@@ -80,10 +77,7 @@ std::vector<ir::Gap> DefineGaps(const ir::Buffer& buffer, int axis,
   const int unit =
       axis + 1 == module.program.grid.axes ? LineElements(module) : 1;
   // What goes to another process is stored whole.
-  const int margin =
-      module.target.distributed
-          ? std::max(module.halo.before[axis], module.halo.after[axis])
-          : 0;
+  const int margin = module.target.distributed ? zeros : 0;
   std::vector<ir::Gap> gaps;
   for (size_t i = 0;
        i <= regions.size() && gaps.size() < ir::Gap::kMostOnAnAxis; ++i) {

@@ -57,7 +57,8 @@ Block FillInRounds(const ir::Cache& cache, FillRoute route, bool async,
   const std::string round_name = cache.name + ".round";
   const std::string item_name = cache.name + ".item";
   const Index round = Index::Variable(round_name);
-  const Index item = Index::Variable(item_name);
+  const bool is_single = deal.items * deal.team.size == 1;
+  const Index item = is_single ? 0 : Index::Variable(item_name);
 
   ir::Sweep sweep = cache.fill;
   if (route != FillRoute::kDirect) {
@@ -89,10 +90,12 @@ Block FillInRounds(const ir::Cache& cache, FillRoute route, bool async,
                   {0, deal.rounds},
                   1,
                   unrolled ? ir::LoopKind::kUnrolled : ir::LoopKind::kSerial};
-  loop.body.push_back({ir::LetIndex{
-      item_name, cache.strategy == ir::CacheStrategy::kBlocked
-                     ? deal.team.member * deal.rounds + round
-                     : round * deal.team.size + deal.team.member}});
+  if (!is_single) {
+    loop.body.push_back({ir::LetIndex{
+        item_name, cache.strategy == ir::CacheStrategy::kBlocked
+                       ? deal.team.member * deal.rounds + round
+                       : round * deal.team.size + deal.team.member}});
+  }
   const bool even = deal.items % deal.team.size == 0;
   Append(loop.body,
          ir::Guarded(even ? ir::Condition{} : ir::Condition{{item, deal.items}},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <ranges>
 #include <set>
 #include <string>
@@ -24,6 +25,7 @@
 #include "passes/lower/lower_fill.h"
 #include "passes/lower/lower_sweep.h"
 #include "passes/lower/place_caches.h"
+#include "passes/lower/size_chunks.h"
 #include "passes/simplify/count.h"
 
 namespace lamina::passes {
@@ -134,12 +136,12 @@ class KernelLowerer : public SweepLowerer {
 
   // Declares and primes the caches that last from one iteration to the next.
   Block Complete(int depth, ir::For loop, const Guards& guards) override {
-    const Index begin = loop.range.begin;
     Block block;
     bool overlaps_next_run = false;
     for (const Cache* cache : caches_[depth + 1]) {
       if (!OutlivesIteration(cache)) continue;
       Append(block, declarations_.at(cache->name));
+      const Index begin = loop.range.begin - Lead(*cache);
       if (cache->rolling && !cache->computed && cache->warm_up > 0) {
         ir::For warm_up = {loop.index,
                            {begin - cache->warm_up, begin},
@@ -147,8 +149,7 @@ class KernelLowerer : public SweepLowerer {
                            cache->shifted_axis < 0 ? ir::LoopKind::kSerial
                                                    : ir::LoopKind::kUnrolled,
                            ShiftQueue(*cache)};
-        Append(warm_up.body,
-               LowerFill(*cache, FillRoute::kDirect, guards, team_, context()));
+        Append(warm_up.body, FillOf(*cache, FillRoute::kDirect, guards));
         block.push_back({std::move(warm_up)});
       }
       if (cache->ahead != Ahead::kNo)
@@ -156,7 +157,7 @@ class KernelLowerer : public SweepLowerer {
                Substitute(FillAhead(*cache, guards), {{loop.index, begin}}));
       overlaps_next_run |= IsShared(cache) && cache->ahead == Ahead::kInPlace;
     }
-    loop.range.begin = begin - EarlyStart(depth + 1);
+    loop.range.begin = loop.range.begin - EarlyStart(depth + 1);
     block.push_back({std::move(loop)});
     if (overlaps_next_run && Repeats(depth)) AddBarrier(block);
     return block;
@@ -211,6 +212,61 @@ class KernelLowerer : public SweepLowerer {
     return early;
   }
 
+  // How many iterations before its loop's start a cache is first filled. One
+  // that temporaries are computed from starts with them.
+  int Lead(const Cache& cache) const {
+    if (cache.computed) return cache.warm_up;
+    int lead = 0;
+    for (const Cache& reader : kernel_.caches) {
+      if (reader.computed && ReadsAny(reader.fill, {cache.name}))
+        lead = std::max(lead, reader.warm_up);
+    }
+    return lead;
+  }
+
+  // A load under a guard ends in a move, which waits for it. So a thread beyond
+  // the grid fills its registers too, as the last one inside does. These are
+  // the indices that it takes, if it can.
+  std::optional<std::vector<ir::LetIndex>> StandIns(
+      const Cache& cache, const Guards& guards) const {
+    if (IsShared(&cache) || cache.computed || !cache.write_back.empty() ||
+        !sweep().padded)
+      return std::nullopt;
+    std::vector<ir::LetIndex> indices;
+    const std::vector<ir::Loop>& loops = sweep().loops;
+    for (const auto& [index, end] : guards.per_thread) {
+      const auto loop =
+          std::ranges::find(loops, ToString(index), &ir::Loop::index);
+      const auto shares_threads = [&](const ir::Loop& outer) {
+        return outer.is_thread() && outer.dimension == loop->dimension;
+      };
+      if (loop == loops.end() || !loop->is_thread() ||
+          std::any_of(loops.begin(), loop, shares_threads))
+        return std::nullopt;
+      const Index& first = loop->range.begin;
+      indices.push_back(
+          {loop->index,
+           Min(index, first + RoundDown(end - 1 - first, loop->step))});
+    }
+    return indices;
+  }
+
+  Block FillOf(const Cache& cache, FillRoute route, const Guards& guards) {
+    const auto stand_ins = StandIns(cache, guards);
+    if (!stand_ins) return LowerFill(cache, route, guards, team_, context());
+    Block fill = LowerFill(cache, route, {guards.uniform}, team_, context());
+    // What is staged has no place on the grid.
+    if (route == FillRoute::kFromStaging || stand_ins->empty()) return fill;
+    Block block;
+    ir::IndexMap inside;
+    for (const auto& [index, value] : *stand_ins) {
+      block.push_back({ir::LetIndex{index + ".inside", value}});
+      inside.emplace(index, Index::Variable(index + ".inside"));
+    }
+    Append(block, Substitute(std::move(fill), inside));
+    return Scoped(std::move(block));
+  }
+
   // `guards`, and that the loop outside `depth` is within `early` of its start.
   Guards InUse(int depth, Guards guards, int early = 0) {
     if (early == EarlyStart(depth)) return guards;
@@ -221,10 +277,10 @@ class KernelLowerer : public SweepLowerer {
   }
 
   Block FillAhead(const Cache& cache, const Guards& guards) {
-    return LowerFill(cache,
-                     cache.ahead == Ahead::kStaged ? FillRoute::kIntoStaging
-                                                   : FillRoute::kDirect,
-                     guards, team_, context());
+    return FillOf(cache,
+                  cache.ahead == Ahead::kStaged ? FillRoute::kIntoStaging
+                                                : FillRoute::kDirect,
+                  guards);
   }
 
   Block Fill(int depth, const Guards& guards, const Guards& in_use) {
@@ -257,14 +313,16 @@ class KernelLowerer : public SweepLowerer {
            ++j) {
         Append(block, ShiftQueue(*caches[j]));
       }
-      if (!cache.computed) Append(block, in_use.Around(ShiftQueue(cache)));
+      if (!cache.computed) {
+        const Guards moves =
+            StandIns(cache, in_use) ? Guards{in_use.uniform} : in_use;
+        Append(block, moves.Around(ShiftQueue(cache)));
+      }
       Append(block,
-             LowerFill(
-                 cache,
-                 cache.ahead == Ahead::kStaged ? FillRoute::kFromStaging
-                                               : FillRoute::kDirect,
-                 cache.computed ? InUse(depth, guards, cache.warm_up) : in_use,
-                 team_, context()));
+             FillOf(cache,
+                    cache.ahead == Ahead::kStaged ? FillRoute::kFromStaging
+                                                  : FillRoute::kDirect,
+                    InUse(depth, guards, Lead(cache))));
       in_flight |= IsAsync(&cache) && cache.ahead == Ahead::kNo;
     }
     synchronize();
@@ -272,7 +330,7 @@ class KernelLowerer : public SweepLowerer {
       if (cache->ahead == Ahead::kNo) continue;
       const ir::Loop& loop = sweep().loops[depth - 1];
       const Index next = Index::Variable(loop.index) + loop.step;
-      ir::Condition has_next = InUse(depth, {}).uniform;
+      ir::Condition has_next = InUse(depth, {}, Lead(*cache)).uniform;
       has_next.push_back({next, VariesByThread(depth - 1)
                                     ? loop.range.begin + loop.span
                                     : loop.range.end});
@@ -338,6 +396,7 @@ absl::StatusOr<ir::Function> LowerKernel(const ir::Kernel& kernel,
   const Team team = ShapeLaunch(function);
   LAMINA_ASSIGN_OR_RETURN(Declarations declarations,
                           PlaceCaches(team, module.target, function));
+  SizeChunks(module.target, function);
   LoweringContext context = {module};
   for (const Cache& cache : kernel.caches) {
     context.caches.emplace(cache.name, cache.storage);

@@ -97,9 +97,11 @@ Block SweepLowerer::OneIteration(int depth, const Index& iteration,
     (DependsOnThread(depth) ? guards.per_thread : guards.uniform)
         .push_back(less);
   }
+  const Index step =
+      loop.granule > 0 ? Index::Variable(ir::StepName(loop.index)) : loop.step;
   Block block;
   block.push_back(
-      {ir::LetIndex{loop.index, loop.range.begin + iteration * loop.step}});
+      {ir::LetIndex{loop.index, loop.range.begin + iteration * step}});
   Append(block, AtDepth(depth + 1, guards));
   return block;
 }

@@ -190,7 +190,13 @@ double PredictGpuSeconds(const ir::Function& function, const ir::Module& module,
 
   // Blocks run in waves, and the last wave may leave the GPU part empty.
   const double waves = std::ceil(blocks / kMultiprocessors / resident);
-  const double in_flight = blocks / waves / kMultiprocessors * threads * lanes;
+  // A thread that copies a plane ahead has two planes in flight.
+  const bool runs_ahead =
+      std::ranges::any_of(function.kernel.caches, [](const ir::Cache& cache) {
+        return cache.ahead == ir::Cache::Ahead::kInPlace;
+      });
+  const double in_flight = blocks / waves / kMultiprocessors * threads * lanes *
+                           (runs_ahead ? 2 : 1);
   const double used_warps = threads / (32 * std::ceil(threads / 32.0));
   return ideal / (used_warps * std::min(1.0, in_flight / kSaturatingLanes));
 }

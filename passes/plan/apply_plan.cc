@@ -203,13 +203,6 @@ class PlanApplier {
     sweep.padded = stage.kind == ir::Stage::Kind::kGrid &&
                    (vector == loops_.end() || vector->dimension == last);
 
-    sweep.owns_vectors = sweep.padded && vector != loops_.end() &&
-                         target_.aligns_tiles() &&
-                         std::ranges::all_of(loops_, [&](const Loop& loop) {
-                           return loop.dimension != last || &loop == &*vector ||
-                                  loop.step % lanes == 0;
-                         });
-
     for (int i = 0; i <= last; ++i) {
       ir::Range range = stage.box[i].range;
       if (i == last && sweep.padded && vector != loops_.end() &&
@@ -224,6 +217,14 @@ class PlanApplier {
                         ? std::bit_ceil<uint64_t>(vector->span)
                         : lanes;
     }
+    // A GPU's thread may take a narrower vector than the widest.
+    const int unit = target_.has_thread_blocks() ? sweep.lanes : lanes;
+    sweep.owns_vectors = sweep.padded && vector != loops_.end() &&
+                         target_.aligns_tiles() &&
+                         std::ranges::all_of(loops_, [&](const Loop& loop) {
+                           return loop.dimension != last || &loop == &*vector ||
+                                  loop.step % unit == 0;
+                         });
     LAMINA_RETURN_IF_ERROR(CheckVectorLoop());
     LAMINA_RETURN_IF_ERROR(CheckSizes());
     LAMINA_RETURN_IF_ERROR(ir::CheckDependences(stage, loops_));

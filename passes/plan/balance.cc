@@ -27,7 +27,25 @@ using ir::Loop;
 // Tiles of a row keep their alignment, up to that of the widest vector.
 constexpr int64_t kRowGranule = 64;
 
-absl::Status BalanceLoop(const ir::IndexName& index, ir::Kernel& kernel) {
+// Whether the plan binds `tiles` to blocks, and each thread walks the whole of
+// a block's chunk. Rows keep their tiles, which start on aligned vectors.
+bool IsChunked(const Loop& tiles, const ir::Kernel& kernel) {
+  const auto binds = [&](const ir::Directive& directive) {
+    const auto* bind = std::get_if<ir::Bind>(&directive);
+    return bind != nullptr && bind->index.value == tiles.index;
+  };
+  const auto is_spread = [&](const Loop& loop) {
+    return loop.dimension == tiles.dimension && &loop != &tiles &&
+           loop.kind != ir::LoopKind::kSerial;
+  };
+  return std::ranges::any_of(kernel.plan.directives, binds) &&
+         !tiles.is_thread() && tiles.dimension + 1 < kernel.stage.box.size() &&
+         std::ranges::none_of(kernel.sweep.loops, is_spread) &&
+         std::ranges::none_of(kernel.sweep.loops, &Loop::granule);
+}
+
+absl::Status BalanceLoop(const ir::IndexName& index, const ir::Target& target,
+                         ir::Kernel& kernel) {
   std::vector<Loop>& loops = kernel.sweep.loops;
   LAMINA_ASSIGN_OR_RETURN(const int place, FindLoop(loops, index));
   Loop& tiles = loops[place];
@@ -36,9 +54,13 @@ absl::Status BalanceLoop(const ir::IndexName& index, ir::Kernel& kernel) {
   };
   const auto inner =
       std::find_if(loops.begin() + place + 1, loops.end(), is_part);
-  if (kernel.stage.kind != ir::Stage::Kind::kGrid ||
-      tiles.kind != ir::LoopKind::kParallel || inner == loops.end() ||
-      std::any_of(loops.begin(), loops.begin() + place, is_part)) {
+  const bool is_split_axis =
+      kernel.stage.kind == ir::Stage::Kind::kGrid && inner != loops.end() &&
+      std::none_of(loops.begin(), loops.begin() + place, is_part);
+  if (target.has_thread_blocks()) {
+    // A plan that was written for a CPU still runs.
+    if (!is_split_axis || !IsChunked(tiles, kernel)) return absl::OkStatus();
+  } else if (!is_split_axis || tiles.kind != ir::LoopKind::kParallel) {
     return ir::UserError(
         index.where, "cannot balance " + index.value,
         "balance an axis of a grid kernel, once it is split and parallel");
@@ -62,11 +84,8 @@ absl::StatusOr<ir::Kernel> Balance(ir::Kernel kernel,
   for (const ir::Directive& directive : kernel.plan.directives) {
     const auto* mark = std::get_if<ir::Mark>(&directive);
     if (mark == nullptr || mark->kind != ir::Mark::Kind::kBalance) continue;
-    for (const ir::IndexName& index : mark->indices) {
-      LAMINA_RETURN_IF_ERROR(target.has_thread_blocks()
-                                 ? FindLoop(kernel.sweep.loops, index).status()
-                                 : BalanceLoop(index, kernel));
-    }
+    for (const ir::IndexName& index : mark->indices)
+      LAMINA_RETURN_IF_ERROR(BalanceLoop(index, target, kernel));
   }
   return kernel;
 }

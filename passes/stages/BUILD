@@ -337,7 +337,6 @@ cc_library(
         "//ir:plan",
         "//ir:program",
         "//ir:stage",
-        "//ir:target",
         "//ir/analysis:bounds",
         "@abseil-cpp//absl/strings",
     ],
@@ -355,7 +354,6 @@ cc_library(
         "//ir:index",
         "//ir:program",
         "//ir:stage",
-        "//ir:target",
         "//ir/analysis:bounds",
     ],
 )
@@ -372,5 +370,23 @@ cc_library(
         "//ir:stage",
         "//ir:target",
         "//passes/simplify:variation",
+    ],
+)
+
+cc_library(
+    name = "device_scalars",
+    srcs = ["device_scalars.cc"],
+    hdrs = ["device_scalars.h"],
+    deps = [
+        ":reductions",
+        ":stage_queries",
+        "//ir:device_scalars",
+        "//ir:expr",
+        "//ir:index",
+        "//ir:program",
+        "//ir:stage",
+        "//ir:target",
+        "//passes/simplify:as_written",
+        "@abseil-cpp//absl/strings",
     ],
 )

@@ -14,7 +14,6 @@
 #include "ir/index.h"
 #include "ir/program.h"
 #include "ir/stage.h"
-#include "ir/target.h"
 #include "ir/traverse.h"
 #include "passes/stages/layers.h"
 #include "passes/stages/stage_queries.h"
@@ -116,9 +115,7 @@ class Cutter {
 }  // namespace
 
 ir::StagedProgram CutSweeps(ir::StagedProgram staged,
-                            const ir::Program& program,
-                            const ir::Target& target) {
-  if (!target.cuts_sweeps()) return staged;
+                            const ir::Program& program) {
   Cutter cutter(program);
   bool any = false;
   for (ir::Stage* stage : ir::WorkIn(staged.step)) {

@@ -8,13 +8,11 @@
 
 #include "ir/program.h"
 #include "ir/stage.h"
-#include "ir/target.h"
 
 namespace lamina::passes {
 
 ir::StagedProgram CutSweeps(ir::StagedProgram staged,
-                            const ir::Program& program,
-                            const ir::Target& target);
+                            const ir::Program& program);
 
 }  // namespace lamina::passes
 

@@ -20,7 +20,6 @@
 #include "ir/program.h"
 #include "ir/stage.h"
 #include "ir/step.h"
-#include "ir/target.h"
 #include "ir/traverse.h"
 #include "passes/stages/layers.h"
 #include "passes/stages/stage_queries.h"
@@ -218,9 +217,8 @@ class Fuser {
 }  // namespace
 
 ir::StagedProgram FuseLayers(ir::StagedProgram staged,
-                             const ir::Program& program,
-                             const ir::Target& target) {
-  if (target.cuts_sweeps()) Fuser(staged, program).Fuse(staged.step);
+                             const ir::Program& program) {
+  Fuser(staged, program).Fuse(staged.step);
   return staged;
 }
 

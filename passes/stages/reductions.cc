@@ -28,22 +28,6 @@ constexpr const char* kTotals = "reduction.totals";
 // On two axes, this many rows add up to one of partial results.
 constexpr int kRowsInABand = 32;
 
-// target = op(target, value), or just `value` where `place` is 0.
-ir::Assignment Accumulate(ir::ReduceOp op, Expr target, Expr value,
-                          const Index& place) {
-  Expr both = target + value;
-  if (op != ir::ReduceOp::kSum) {
-    // These keep a NaN in their first operand, and drop one in their second.
-    both = ir::Make(op == ir::ReduceOp::kMin ? Op::kMin : Op::kMax,
-                    {target, value});
-    both = ir::Make(Op::kSelect,
-                    {ir::Make(Op::kNotEqual, {value, value}), value, both});
-  }
-  return {target, place == 0 ? value
-                             : ir::Make(Op::kSelect,
-                                        {ir::IndexValue(place), both, value})};
-}
-
 Index Within(const ir::Dimension& dimension) {
   return Index::Variable(dimension.index) - dimension.range.begin;
 }
@@ -86,6 +70,21 @@ std::vector<Stage> Lower(Stage sweep) {
 }
 
 }  // namespace
+
+Expr Combine(ir::ReduceOp op, Expr a, Expr b) {
+  if (op == ir::ReduceOp::kSum) return a + b;
+  // These keep a NaN in their first operand, and drop one in their second.
+  const Expr both =
+      ir::Make(op == ir::ReduceOp::kMin ? Op::kMin : Op::kMax, {a, b});
+  return ir::Make(Op::kSelect, {ir::Make(Op::kNotEqual, {b, b}), b, both});
+}
+
+ir::Assignment Accumulate(ir::ReduceOp op, Expr target, Expr value,
+                          const Index& place) {
+  if (place == 0) return {target, value};
+  return {target, ir::Make(Op::kSelect, {ir::IndexValue(place),
+                                         Combine(op, target, value), value})};
+}
 
 void AddReduceStages(const ir::Reduce& reduce, const ir::Program& program,
                      ir::StagedProgram& staged) {

@@ -7,6 +7,8 @@
 #ifndef LAMINA_PASSES_STAGES_REDUCTIONS_H_
 #define LAMINA_PASSES_STAGES_REDUCTIONS_H_
 
+#include "ir/expr.h"
+#include "ir/index.h"
 #include "ir/program.h"
 #include "ir/stage.h"
 
@@ -15,6 +17,12 @@ namespace lamina::passes {
 // Adds the sweep, and the host's action after it.
 void AddReduceStages(const ir::Reduce& reduce, const ir::Program& program,
                      ir::StagedProgram& staged);
+
+// op(a, b), which keeps a NaN.
+ir::Expr Combine(ir::ReduceOp op, ir::Expr a, ir::Expr b);
+// target = op(target, value), or just `value` where `place` is 0.
+ir::Assignment Accumulate(ir::ReduceOp op, ir::Expr target, ir::Expr value,
+                          const ir::Index& place);
 
 ir::StagedProgram LowerReductions(ir::StagedProgram staged);
 

@@ -39,7 +39,7 @@ _FLAGS = [
     (r"--survey-(sources|receivers)\b", r"`survey_\1`"),
     (r"--(aperture|resume|select|shots|sum|survey)\b", r"`\1`"),
     (r"--cire-mode\b", "`cire_mode`"),
-    (r"--(arch|dt|dtype|origin|resample|shape|spacing|steps|target|threads)\b", r"`\1`"),
+    (r"--(arch|devices|dt|dtype|origin|resample|shape|spacing|steps|target|threads)\b", r"`\1`"),
 ]
 _CARET = re.compile(r"\s*\^~*")
 

@@ -463,6 +463,7 @@ def compile(
     options: Mapping[str, object] | None = None,
     emulate: bool = False,
     arch: str | None = None,
+    devices: int | Sequence[int] | None = None,
 ) -> Operator:
     """Compiles a program, or finds it in the cache of compiled code.
 
@@ -474,6 +475,7 @@ def compile(
       options: Keys of `options({...})`.
       emulate: Runs the CUDA text on the host, slowly, to check it.
       arch: The GPU to compile for, such as "sm_90".
+      devices: The GPU to run on, by its number, or several that share a survey's shots.
 
     Raises:
       ValueError: The program or an option is wrong. The message says where and why.
@@ -485,6 +487,7 @@ def compile(
     listed = [
         ("target", target),
         ("arch", arch),
+        ("devices", None if devices is None else ",".join(map(str, np.ravel(devices)))),
         ("emulate", bool(emulate)),
         ("dtype", None if dtype is None else _dtype_name(dtype)),
         *([] if modes is None else _modes(modes)),

@@ -81,6 +81,7 @@ cc_library(
     hdrs = ["stream.h"],
     deps = [
         ":context",
+        ":memory_pool",
         "//ir:diagnostic",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -99,10 +100,12 @@ cc_library(
     ],
     deps = [
         ":context",
+        ":memory_pool",
         ":stream",
         "//ir:diagnostic",
         "//ir:target",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
         "@cuda//:headers",
     ],
 )
@@ -127,14 +130,56 @@ cc_library(
     deps = [
         ":context",
         ":gpu",
+        ":launch_graph",
         ":launch_timer",
+        ":loaded_module",
+        ":memory_pool",
         ":stream",
         "//ir:diagnostic",
         "//runtime:abi",
         "//runtime:device",
+        "//runtime/host:system",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@cuda//:headers",
+    ],
+)
+
+cc_library(
+    name = "memory_pool",
+    srcs = ["memory_pool.cc"],
+    hdrs = ["memory_pool.h"],
+    deps = [
+        ":context",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+cc_library(
+    name = "launch_graph",
+    srcs = ["launch_graph.cc"],
+    hdrs = ["launch_graph.h"],
+    deps = [
+        ":context",
+        ":stream",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "loaded_module",
+    srcs = ["loaded_module.cc"],
+    hdrs = ["loaded_module.h"],
+    deps = [
+        ":context",
+        ":gpu",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
     ],
 )

@@ -17,12 +17,14 @@ namespace {
 struct Architecture {
   int compute_capability;
   int64_t shared_kibibytes;  // The most for one block.
+  int multiprocessors;       // Of a large card.
 };
 
 constexpr Architecture kArchitectures[] = {
-    {70, 96},   {72, 96},  {75, 64},  {80, 163},  {86, 99},
-    {87, 163},  {89, 99},  {90, 227}, {100, 227}, {103, 227},
-    {110, 227}, {120, 99}, {121, 99}};
+    {70, 96, 80},    {72, 96, 8},     {75, 64, 40},   {80, 163, 108},
+    {86, 99, 84},    {87, 163, 16},   {89, 99, 142},  {90, 227, 132},
+    {100, 227, 148}, {103, 227, 148}, {110, 227, 20}, {120, 99, 170},
+    {121, 99, 48}};
 
 }  // namespace
 
@@ -32,6 +34,7 @@ absl::StatusOr<ir::Target> ParseArchitecture(std::string_view name) {
     names.push_back(absl::StrCat("sm_", known.compute_capability));
     if (names.back() == name) {
       return ir::Target{.kind = ir::TargetKind::kCuda,
+                        .cores = known.multiprocessors,
                         .compute_capability = known.compute_capability,
                         .shared_bytes = known.shared_kibibytes << 10};
     }

@@ -73,10 +73,11 @@ absl::StatusOr<CudaDriver> LoadDriver() {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<CudaContext>> CudaContext::Open(int turn) {
+absl::StatusOr<std::unique_ptr<CudaContext>> CudaContext::Open(int number,
+                                                               bool wraps) {
   LAMINA_ASSIGN_OR_RETURN(const CudaDriver driver, LoadDriver());
   auto context = std::make_unique<CudaContext>(driver);
-  LAMINA_RETURN_IF_ERROR(context->Initialize(turn));
+  LAMINA_RETURN_IF_ERROR(context->Initialize(number, wraps));
   LAMINA_RETURN_IF_ERROR(context->ReadProperties());
   return context;
 }
@@ -85,7 +86,7 @@ CudaContext::~CudaContext() {
   if (context_ != nullptr) driver_.cuDevicePrimaryCtxRelease(device_);
 }
 
-absl::Status CudaContext::Initialize(int turn) {
+absl::Status CudaContext::Initialize(int number, bool wraps) {
   if (const CUresult result = driver_.cuInit(0); result != CUDA_SUCCESS) {
     return NoGpu(Describe(result));
   }
@@ -93,8 +94,14 @@ absl::Status CudaContext::Initialize(int turn) {
   LAMINA_RETURN_IF_ERROR(
       Check("cuDeviceGetCount", driver_.cuDeviceGetCount(&count)));
   if (count == 0) return NoGpu("the driver sees none");
+  if (number < 0 || (number >= count && !wraps)) {
+    return ir::UserError(
+        {}, absl::StrCat("there is no GPU number ", number),
+        absl::StrCat("the driver sees ", count, ", so --devices takes 0 to ",
+                     count - 1, "; CUDA_VISIBLE_DEVICES may hide others"));
+  }
   LAMINA_RETURN_IF_ERROR(
-      Check("cuDeviceGet", driver_.cuDeviceGet(&device_, turn % count)));
+      Check("cuDeviceGet", driver_.cuDeviceGet(&device_, number % count)));
   CUcontext context = nullptr;
   const CUresult result = driver_.cuDevicePrimaryCtxRetain(&context, device_);
   // Other programs may have filled it, or have it to themselves.

@@ -12,7 +12,8 @@
 // Each of these has the same signature in the header as in CUDA 12.0, whose
 // versions are the ones asked for. cuCtxSynchronize, for one, does not.
 #define LAMINA_CUDA_FUNCTIONS(X) \
-  X(cuCtxSetCurrent)             \
+  X(cuCtxPopCurrent)             \
+  X(cuCtxPushCurrent)            \
   X(cuDeviceGet)                 \
   X(cuDeviceGetAttribute)        \
   X(cuDeviceGetCount)            \
@@ -24,11 +25,17 @@
   X(cuEventDestroy)              \
   X(cuEventElapsedTime)          \
   X(cuEventQuery)                \
+  X(cuEventSynchronize)          \
   X(cuEventRecord)               \
   X(cuFuncGetAttribute)          \
   X(cuFuncSetAttribute)          \
   X(cuGetErrorName)              \
   X(cuGetErrorString)            \
+  X(cuGraphDestroy)              \
+  X(cuGraphExecDestroy)          \
+  X(cuGraphExecUpdate)           \
+  X(cuGraphInstantiateWithFlags) \
+  X(cuGraphLaunch)               \
   X(cuInit)                      \
   X(cuLaunchKernel)              \
   X(cuMemAlloc)                  \
@@ -43,8 +50,11 @@
   X(cuModuleGetFunction)         \
   X(cuModuleLoadData)            \
   X(cuModuleUnload)              \
+  X(cuStreamBeginCapture)        \
   X(cuStreamCreate)              \
   X(cuStreamDestroy)             \
+  X(cuStreamEndCapture)          \
+  X(cuStreamWaitEvent)           \
   X(cuStreamSynchronize)         \
   X(cuTensorMapEncodeTiled)
 
@@ -74,7 +84,9 @@ struct GpuProperties {
 
 class CudaContext {
  public:
-  static absl::StatusOr<std::unique_ptr<CudaContext>> Open(int turn = 0);
+  // If `wraps`, a number past the last GPU's goes round to the first.
+  static absl::StatusOr<std::unique_ptr<CudaContext>> Open(int number,
+                                                           bool wraps);
 
   explicit CudaContext(const CudaDriver& driver) : driver_(driver) {}
   CudaContext(const CudaContext&) = delete;
@@ -83,12 +95,24 @@ class CudaContext {
 
   const GpuProperties& properties() const { return properties_; }
 
-  // The context is made current each time, which is cheap: the caller may be on
-  // a new thread, or another library may have changed it.
+  // The same for every CudaContext of one GPU.
+  CUcontext handle() const { return context_; }
+
+  // The thread's own context is back in place afterwards. It may belong to
+  // another library, and to another GPU.
+  template <typename Work>
+  CUresult WhileCurrent(const Work& work) const {
+    const CUresult pushed = driver_.cuCtxPushCurrent(context_);
+    if (pushed != CUDA_SUCCESS) return pushed;
+    const CUresult result = work();
+    CUcontext own = nullptr;
+    const CUresult popped = driver_.cuCtxPopCurrent(&own);
+    return result != CUDA_SUCCESS ? result : popped;
+  }
+
   template <typename Function, typename... Arguments>
   CUresult Call(Function CudaDriver::* function, Arguments... arguments) const {
-    const CUresult result = driver_.cuCtxSetCurrent(context_);
-    return result == CUDA_SUCCESS ? (driver_.*function)(arguments...) : result;
+    return WhileCurrent([&] { return (driver_.*function)(arguments...); });
   }
 
   absl::Status Check(const char* function, CUresult result) const;
@@ -97,7 +121,7 @@ class CudaContext {
   std::string Describe(CUresult result) const;
 
  private:
-  absl::Status Initialize(int turn);
+  absl::Status Initialize(int number, bool wraps);
   absl::Status ReadProperties();
 
   const CudaDriver driver_;

@@ -73,7 +73,7 @@ absl::StatusOr<Cubin> CompileCubin(std::string_view source,
     LAMINA_ASSIGN_OR_RETURN(
         const NvrtcOutput output,
         RunNvrtc(library, source, compute_capability, options));
-    return output.cubin + '\0' + output.log;
+    return output.image + '\0' + output.log;
   };
   LAMINA_ASSIGN_OR_RETURN(const CacheEntry entry,
                           FindOrBuild(key, ".cubin", build));

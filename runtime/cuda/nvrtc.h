@@ -12,12 +12,14 @@
 namespace lamina::runtime {
 
 struct Cubin {
+  // For a GPU that is newer than NVRTC, it is PTX, which the driver assembles.
+  // The figures are then those of an older GPU.
   std::string image;
   std::map<std::string, ir::KernelResources> resources;  // By kernel name.
   bool from_cache = false;
 };
 
-// A missing NVRTC, or one that does not know the architecture, is a user error.
+// A missing NVRTC, or one that is too new for the GPU, is a user error.
 // `driver_version` (12040 for CUDA 12.4) steers the choice among NVRTCs.
 absl::StatusOr<Cubin> CompileCubin(std::string_view source,
                                    int compute_capability,

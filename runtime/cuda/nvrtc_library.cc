@@ -38,6 +38,8 @@ constexpr int kShownLogBytes = 4000;
   X(nvrtcGetCUBINSize)            \
   X(nvrtcGetErrorString)          \
   X(nvrtcGetNumSupportedArchs)    \
+  X(nvrtcGetPTX)                  \
+  X(nvrtcGetPTXSize)              \
   X(nvrtcGetProgramLog)           \
   X(nvrtcGetProgramLogSize)       \
   X(nvrtcGetSupportedArchs)       \
@@ -89,15 +91,17 @@ absl::StatusOr<Nvrtc> Load(const std::string& library) {
   return nvrtc;
 }
 
-absl::Status CheckArchitecture(const Nvrtc& nvrtc, int compute_capability) {
+// The newest that NVRTC knows, of those that are no newer than the GPU.
+absl::StatusOr<int> ChooseArchitecture(const Nvrtc& nvrtc,
+                                       int compute_capability) {
   int count = 0;
   LAMINA_RETURN_IF_ERROR(nvrtc.Check(nvrtc.nvrtcGetNumSupportedArchs(&count)));
   std::vector<int> known(count);
   LAMINA_RETURN_IF_ERROR(
       nvrtc.Check(nvrtc.nvrtcGetSupportedArchs(known.data())));
-  if (std::ranges::count(known, compute_capability) > 0) {
-    return absl::OkStatus();
-  }
+  // They are listed from the oldest to the newest.
+  const auto newer = std::ranges::upper_bound(known, compute_capability);
+  if (newer != known.begin()) return newer[-1];
   return ir::UserError(
       {}, absl::StrCat("this NVRTC cannot compile for sm_", compute_capability),
       absl::StrCat("it takes --arch sm_", absl::StrJoin(known, ", sm_"),
@@ -153,8 +157,9 @@ absl::StatusOr<NvrtcOutput> RunNvrtc(const std::string& library,
                                      int compute_capability,
                                      std::vector<std::string> options) {
   LAMINA_ASSIGN_OR_RETURN(const Nvrtc nvrtc, Load(library));
-  LAMINA_RETURN_IF_ERROR(CheckArchitecture(nvrtc, compute_capability));
-  options.push_back(absl::StrCat("-arch=sm_", compute_capability));
+  LAMINA_ASSIGN_OR_RETURN(const int architecture,
+                          ChooseArchitecture(nvrtc, compute_capability));
+  options.push_back(absl::StrCat("-arch=sm_", architecture));
   std::pair<int, int> version;
   LAMINA_RETURN_IF_ERROR(
       nvrtc.Check(nvrtc.nvrtcVersion(&version.first, &version.second)));
@@ -190,10 +195,14 @@ absl::StatusOr<NvrtcOutput> RunNvrtc(const std::string& library,
                      nvrtc.nvrtcGetErrorString(result), "\n",
                      output.log.substr(0, kShownLogBytes)));
   }
-  LAMINA_RETURN_IF_ERROR(nvrtc.Check(nvrtc.nvrtcGetCUBINSize(program, &size)));
-  output.cubin.resize(size);
+  const bool is_known = architecture == compute_capability;
   LAMINA_RETURN_IF_ERROR(
-      nvrtc.Check(nvrtc.nvrtcGetCUBIN(program, output.cubin.data())));
+      nvrtc.Check((is_known ? nvrtc.nvrtcGetCUBINSize : nvrtc.nvrtcGetPTXSize)(
+          program, &size)));
+  output.image.resize(size);
+  LAMINA_RETURN_IF_ERROR(
+      nvrtc.Check((is_known ? nvrtc.nvrtcGetCUBIN : nvrtc.nvrtcGetPTX)(
+          program, output.image.data())));
   return output;
 }
 

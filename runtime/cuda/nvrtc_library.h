@@ -16,7 +16,7 @@ namespace lamina::runtime {
 absl::StatusOr<std::string> FindNvrtc(bool prefer_12);
 
 struct NvrtcOutput {
-  std::string cubin;
+  std::string image;  // As in Cubin.
   std::string log;
 };
 

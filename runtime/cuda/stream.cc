@@ -1,6 +1,7 @@
 #include "runtime/cuda/stream.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -9,6 +10,7 @@
 #include "cuda.h"
 #include "ir/status_macros.h"
 #include "runtime/cuda/context.h"
+#include "runtime/cuda/memory_pool.h"
 
 namespace lamina::runtime {
 
@@ -20,7 +22,7 @@ Stream::~Stream() {
     context_.Call(&CudaDriver::cuEventDestroy, event);
   }
   for (const CUdeviceptr memory : allocations_) {
-    context_.Call(&CudaDriver::cuMemFree, memory);
+    pool_.GiveBack(std::bit_cast<void*>(memory)).IgnoreError();
   }
   context_.Call(&CudaDriver::cuStreamDestroy, handle_);
 }
@@ -31,9 +33,10 @@ absl::Status Stream::Create() {
 }
 
 absl::StatusOr<CUdeviceptr> Stream::Allocate(int64_t bytes) {
-  const size_t size = std::max<int64_t>(bytes, 1);  // The driver refuses zero.
-  CUdeviceptr memory = 0;
-  LAMINA_RETURN_IF_ERROR(LAMINA_CUDA_CALL(context_, cuMemAlloc, &memory, size));
+  const size_t size = std::max<int64_t>(bytes, 1);
+  LAMINA_ASSIGN_OR_RETURN(void* taken,
+                          pool_.Take(MemoryPool::Space::kDevice, bytes));
+  const auto memory = std::bit_cast<CUdeviceptr>(taken);
   allocations_.insert(memory);
   LAMINA_RETURN_IF_ERROR(
       LAMINA_CUDA_CALL(context_, cuMemsetD8Async, memory, 0, size, handle_));
@@ -41,20 +44,35 @@ absl::StatusOr<CUdeviceptr> Stream::Allocate(int64_t bytes) {
 }
 
 absl::Status Stream::Release(CUdeviceptr memory) {
-  // cuMemFree is not promised to wait for work that uses the memory.
+  // Another stream may be the next to use it.
   LAMINA_RETURN_IF_ERROR(Wait());
   allocations_.erase(memory);
-  return LAMINA_CUDA_CALL(context_, cuMemFree, memory);
+  return pool_.GiveBack(std::bit_cast<void*>(memory));
+}
+
+absl::StatusOr<CUevent> Stream::NewEvent() {
+  CUevent event = nullptr;
+  LAMINA_RETURN_IF_ERROR(
+      LAMINA_CUDA_CALL(context_, cuEventCreate, &event, CU_EVENT_DEFAULT));
+  events_.push_back(event);
+  return event;
 }
 
 absl::StatusOr<EventPair> Stream::NewEvents() {
   EventPair events;
-  for (CUevent* event : {&events.start, &events.stop}) {
-    LAMINA_RETURN_IF_ERROR(
-        LAMINA_CUDA_CALL(context_, cuEventCreate, event, CU_EVENT_DEFAULT));
-    events_.push_back(*event);
-  }
+  LAMINA_ASSIGN_OR_RETURN(events.start, NewEvent());
+  LAMINA_ASSIGN_OR_RETURN(events.stop, NewEvent());
   return events;
+}
+
+// The wait is for this recording, whatever becomes of the event later.
+absl::Status Stream::Follow(Stream& other) {
+  if (other.latest_ == nullptr) {
+    LAMINA_ASSIGN_OR_RETURN(other.latest_, other.NewEvent());
+  }
+  LAMINA_RETURN_IF_ERROR(other.Record(other.latest_));
+  return LAMINA_CUDA_CALL(context_, cuStreamWaitEvent, handle_, other.latest_,
+                          0);
 }
 
 absl::Status Stream::Record(CUevent event) {

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "cuda.h"
 #include "runtime/cuda/context.h"
+#include "runtime/cuda/memory_pool.h"
 
 namespace lamina::runtime {
 
@@ -21,7 +22,8 @@ struct EventPair {
 // A queue of work on the GPU. It owns the memory and events that the work uses.
 class Stream {
  public:
-  explicit Stream(const CudaContext& context) : context_(context) {}
+  Stream(const CudaContext& context, MemoryPool& pool)
+      : context_(context), pool_(pool) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
@@ -36,8 +38,11 @@ class Stream {
   absl::StatusOr<CUdeviceptr> Allocate(int64_t bytes);
   absl::Status Release(CUdeviceptr memory);
 
+  absl::StatusOr<CUevent> NewEvent();
   absl::StatusOr<EventPair> NewEvents();
   absl::Status Record(CUevent event);
+  // Holds later work back until `other` has done all that it has been given.
+  absl::Status Follow(Stream& other);
   // Both events must have been reached.
   absl::StatusOr<double> Seconds(const EventPair& events) const;
 
@@ -45,7 +50,9 @@ class Stream {
 
  private:
   const CudaContext& context_;
+  MemoryPool& pool_;
   CUstream handle_ = nullptr;
+  CUevent latest_ = nullptr;  // What other streams follow.
   std::set<CUdeviceptr> allocations_;
   std::vector<CUevent> events_;
 };

@@ -62,7 +62,9 @@ BlockRunner::BlockRunner(const HostDevice& global, HostMemory shared,
       on_load_(std::move(on_load)),
       shared_(std::move(shared)),
       reverse_order_(reverse_order),
-      view_{.shared = shared_.data(), .context = this} {
+      view_{.shared = shared_.data(),
+            .reversed = reverse_order,
+            .context = this} {
   view_.barrier = [](void* context, int line) { Self(context).Barrier(line); };
   view_.check_access = [](void* context, const void* address, int bytes) {
     Self(context).CheckAccess(address, bytes);

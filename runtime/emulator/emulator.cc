@@ -67,6 +67,11 @@ class Emulator final : public HostDevice {
     return absl::OkStatus();
   }
 
+  absl::Status Copy(void* to, const void* from, int64_t bytes) override {
+    if (Owns(from, bytes)) return Upload(to, from, bytes);
+    return absl::InternalError("a copy falls outside every allocation");
+  }
+
   absl::Status EncodeTensorMap(const lamina_tensor& tensor,
                                void* map) override {
     *static_cast<lamina_tensor*>(map) = tensor;

@@ -9,6 +9,7 @@ struct lamina_emulator {
   int thread[3];
   int block[3];
   char* shared;
+  bool reversed;  // Blocks and threads run from the last to the first.
 
   void* context;
   void (*barrier)(void* context, int line);

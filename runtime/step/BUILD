@@ -38,6 +38,7 @@ cc_library(
         "formulas.cc",
         "launch.cc",
         "memory.cc",
+        "merge.cc",
         "points.cc",
         "run.cc",
         "schedule.cc",

@@ -71,6 +71,9 @@ int LaunchOnce(State& s, Cursor& cursor, int kernel, const Box& tile) {
       blocks[i] = s[k.blocks[i]];
       threads[i] = static_cast<int32_t>(s[k.threads[i]]);
     }
+    if (k.parts.begin < k.parts.end)
+      return JoinLaunch(s, kernel, blocks[0] * blocks[1] * blocks[2]);
+    LAMINA_TRY(StartMerged(s));
     return s.host.launch(s.host.context, kernel, blocks, threads,
                          static_cast<int32_t>(s[k.shared_bytes]),
                          cursor.arguments) != 0

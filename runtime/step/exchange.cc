@@ -110,6 +110,7 @@ int EndExchange(State& s) {
   const Node* const exchange = s.exchange;
   if (exchange == nullptr) return LAMINA_OK;
   s.exchange = nullptr;
+  LAMINA_TRY(StartMerged(s));
   if (s.host.end_exchange(s.host.context) != 0) return LAMINA_HOST_FAILED;
   lamina_message messages[6] = {};
   int64_t used = 0;

@@ -22,7 +22,15 @@ struct OwnedTable {
   std::vector<Reduction> reductions;
   std::vector<Transfer> transfers;
   std::vector<PointTable> point_tables;
+  std::vector<Part> parts;
   std::vector<std::string> names;
+
+  // The kernel under whose number this one is launched.
+  int Leader(int kernel) const {
+    if (kernel >= header.kernel_count) return kernel;
+    const Span shared = kernels[kernel].parts;
+    return shared.begin < shared.end ? parts[shared.begin].kernel : kernel;
+  }
 
   // It points into this table and into `name_list`, which it fills.
   Table View(std::vector<const char*>& name_list,
@@ -34,7 +42,8 @@ struct OwnedTable {
             regions.data(),   kernels.data(),
             nodes.data(),     reductions.data(),
             transfers.data(), point_tables.data(),
-            name_list.data(), cpu_kernels};
+            parts.data(),     name_list.data(),
+            cpu_kernels};
   }
 };
 

@@ -10,10 +10,14 @@
 namespace lamina::step {
 namespace {
 
+// So many steps are launched between looks at whether a GPU has stopped.
+constexpr int64_t kStepsBetweenStops = 64;
+
 int RunBlock(State& s, Cursor& cursor, Span block, bool in_repeat);
 
 int RunRepeat(State& s, Cursor& cursor, const Node& repeat, Span body) {
   const auto watch = [&](int64_t pass, bool after) -> int {
+    LAMINA_TRY(StartMerged(s));
     return s.watcher == nullptr
                ? LAMINA_OK
                : s.watcher(s.watcher_context, repeat.b, pass, after);
@@ -35,6 +39,8 @@ int RunNode(State& s, Cursor& cursor, int place, bool in_repeat) {
   const Node& node = s.table->nodes[place];
   const Span body = {place + 1, node.end};
   const Value* const v = cursor.values;
+  if (node.kind != Node::kLaunch && node.kind != Node::kEvery)
+    LAMINA_TRY(StartMerged(s));
   switch (node.kind) {
     case Node::kLaunch:
       if (in_repeat) ++s.passes[node.a];
@@ -44,8 +50,13 @@ int RunNode(State& s, Cursor& cursor, int place, bool in_repeat) {
     case Node::kEvery:
       if (v[kStepIndex].integer % v[node.a].integer != 0) return LAMINA_OK;
       return RunBlock(s, cursor, body, in_repeat);
-    case Node::kStop:
-      return v[node.a].real != 0 ? LAMINA_STOPPED : LAMINA_OK;
+    case Node::kStop: {
+      double condition = v[node.a].real;
+      if (node.c)
+        LAMINA_TRY(
+            Download(s, &condition, s.Address(node.b), sizeof condition));
+      return condition != 0 ? LAMINA_STOPPED : LAMINA_OK;
+    }
     case Node::kAdvance:
       ++s.storage[node.a].moves;
       return LAMINA_OK;
@@ -74,12 +85,43 @@ int RunBlock(State& s, Cursor& cursor, Span block, bool in_repeat) {
   return outcome;
 }
 
+// The host runs ahead, so it takes back the steps that came after a stop. Their
+// kernels have done nothing.
+int RunOnGpu(State& s, int64_t first, int64_t last) {
+  const Header& h = s.header;
+  while (first < last) {
+    const int64_t end =
+        h.stops_on_device ? Min(first + kStepsBetweenStops, last) : last;
+    const int64_t run_before = s.main().steps_run;
+    const int outcome = RunPlain(s, first, end);
+    LAMINA_TRY(StartMerged(s));
+    if (outcome != LAMINA_OK && outcome != LAMINA_STOPPED) return outcome;
+    double flag = 0;
+    if (h.stops_on_device)
+      LAMINA_TRY(Download(s, &flag, s.Address(h.stop_flag), sizeof flag));
+    if (flag != 0) {
+      s.last_step = static_cast<int64_t>(flag) - 1;
+      s.main().steps_run = run_before + h.direction * s.last_step - first + 1;
+      flag = 0;
+      LAMINA_TRY(Upload(s, s.Address(h.stop_flag), &flag, sizeof flag));
+      return LAMINA_STOPPED;
+    }
+    if (outcome != LAMINA_OK) return outcome;
+    first = end;
+  }
+  return LAMINA_OK;
+}
+
 }  // namespace
 
 int RunStep(State& s, Cursor& cursor, int64_t count) {
   cursor.values[kStepIndex].integer = s.header.direction * count;
   SetSeriesValues(s, cursor.values);
-  if (s.moves) LAMINA_TRY(FollowPaths(s, s.header.direction * count));
+  if (s.moves) {
+    // The end of the step before still needs its own taps.
+    LAMINA_TRY(StartMerged(s));
+    LAMINA_TRY(FollowPaths(s, s.header.direction * count));
+  }
   Evaluate(*s.table, s.header.each_step, nullptr, cursor.values);
   return RunBlock(s, cursor, s.header.step, /*in_repeat=*/false);
 }
@@ -126,6 +168,7 @@ int Advance(lamina_state* state, int64_t first, int64_t last) {
   const int64_t end = begin + (last - first);
   s.last_step = h.direction * (end - 1);
   LAMINA_TRY(LoadSeries(s, first, last));
+  if (h.on_gpu) return RunOnGpu(s, begin, end);
   UpdateWaves(s);
   s.waves.has_skipped |= s.waves.skipping;
   return RunSteps(s, begin, end);

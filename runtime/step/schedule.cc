@@ -26,7 +26,7 @@ constexpr double kLeastBusyShare = 0.6;
 // Strips need rows, and kernels that are cut along x.
 bool HasChoice(const State& s) {
   const Header& h = s.header;
-  if (h.distributed || h.on_gpu) return false;
+  if (h.distributed) return false;
   if (h.tiles.steps == kZero) return h.grid_axes == 3;
   return s[h.tiles.cache_bytes] > 0 && s[h.tiles.size[0]] > 0 &&
          h.grid_axes > 1;

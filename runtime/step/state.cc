@@ -15,7 +15,7 @@ namespace {
 
 constexpr double kAbsurdBytes = 1e15;
 
-// A GPU's check for values that are not finite needs room for a flag.
+// A GPU needs room for a flag and two counters.
 int64_t AllScratchBytes(const State& s) {
   return s.scratch_bytes * s.main().threads + 64;
 }
@@ -36,6 +36,8 @@ uintptr_t DealBlock(State& s, int threads) {
   deal(s.paths, h.point_table_count);
   deal(s.cursors, cursors);
   deal(s.strips, cursors - 1);
+  deal(s.merging.values, h.most_merged_arguments);
+  deal(s.merging.arguments, h.most_merged_arguments);
   for (int i = 0; i < cursors; ++i) {
     Cursor cursor = {};
     deal(cursor.values, h.value_count);

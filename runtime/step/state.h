@@ -15,6 +15,9 @@ namespace lamina::step {
   if (const int result = (call)) return result
 
 constexpr int kMostLevels = 9;
+// A GPU's scratch memory holds the flag of CheckFinite, and from here on the
+// counters of merged launches.
+constexpr int kCountersOffset = 16;
 
 // One buffer, with all its time levels.
 struct Storage {
@@ -110,6 +113,16 @@ struct Cursor {
   Box inner;  // On one rank of several: what tiles cover, or have covered.
 };
 
+// The launch whose parts are being gathered: see merge.cc.
+struct Merging {
+  Span parts;    // Empty if there is none.
+  int next;      // The first of them that is still free.
+  int64_t step;  // The steps that had run when its first part was due.
+  int64_t blocks;
+  uint64_t* values;
+  void** arguments;  // The values' addresses.
+};
+
 // Memory that is kept for its next use.
 struct Workspace {
   char* data;
@@ -135,6 +148,7 @@ struct State {
   int64_t last_step;
   Waves waves;
   Schedule schedule;
+  Merging merging;
   Strip* strips;
   int strip_count;
   bool shares;                   // Its constant buffers are another state's.
@@ -226,6 +240,13 @@ inline void SetReal(char* reals, int bytes, int64_t i, double value) {
 
 // call_kernel.cc. Runs a kernel on what `tile` holds of the current piece.
 int LaunchOnce(State& s, Cursor& cursor, int kernel, const Box& tile);
+
+// merge.cc
+// Keeps a kernel, whose arguments are in the cells, for the launch that it
+// shares.
+int JoinLaunch(State& s, int kernel, int64_t blocks);
+// Starts what has been kept. Call it before the GPU gets any other work.
+int StartMerged(State& s);
 
 // launch.cc. Runs a kernel on what the cursor leaves to it.
 int Launch(State& s, Cursor& cursor, int kernel);

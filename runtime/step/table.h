@@ -115,11 +115,18 @@ struct Kernel {
   Slot runs;          // Above 0 unless its box is empty.
   Slot operations, scratch_bytes;            // On a CPU.
   Slot blocks[3], threads[3], shared_bytes;  // On a GPU.
+  Span parts;  // Of the launch that it shares with other kernels, if any.
   int in_step;
   int clipped;  // It covers only the tile.
   int writes_only_constants;
   int lag[2], follows;  // As in ir::TimeTiles.
   Places places;
+};
+
+// As ir::MergedLaunch::Part. Its arguments, and then its number of blocks,
+// start at `first_argument` among those of the whole launch.
+struct Part {
+  int kernel, first_argument, next_step;
 };
 
 // One statement of a step. Those in its body follow it, up to `end`.
@@ -128,7 +135,7 @@ struct Node {
     kLaunch,    // Of kernels[a].
     kRepeat,    // values[a] times. As many repeats as b begin before it.
     kEvery,     // values[a] steps.
-    kStop,      // If values[a] is not zero.
+    kStop,      // If values[a] is not zero, or with c, buffers[b] on a GPU.
     kAdvance,   // The levels of buffers[a].
     kReduce,    // reductions[a].
     kExchange,  // The transfers from a up to b. If c, the next launch ends it.
@@ -182,7 +189,9 @@ struct Header {
   int has_rows;   // Of point values or reductions, one for each step.
   int grid_axes;
   int value_count, buffer_count, kernel_count, point_table_count;
-  int most_arguments;
+  int most_arguments, most_merged_arguments;
+  // Whether `stop` is decided on the GPU, and its buffer: see ir::kStopFlag.
+  int stops_on_device, stop_flag;
   int skips;  // Some kernel may skip zeros, and the program lets it.
   int lanes;
   Slot zero_threshold;
@@ -221,6 +230,7 @@ struct Table {
   const Reduction* reductions;
   const Transfer* transfers;
   const PointTable* point_tables;
+  const Part* parts;
   const char* const* names;
   const CpuKernel* cpu_kernels;
 };

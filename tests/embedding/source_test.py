@@ -120,4 +120,4 @@ def test_nvcc_builds_it_and_links_it_with_c(tmp_path, caller):
         "-Xcompiler=-Wall,-Wextra,-Werror",
     ]
     call(tmp_path, NVCC, *flags, *sources, "-o", "decay")
-    assert b"decay_kernel_reduce_peak" in (tmp_path / "decay").read_bytes()
+    assert b"decay_kernel_update_absorbed_and_others" in (tmp_path / "decay").read_bytes()

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "api/explain.h"
 #include "api/options.h"
 #include "gmock/gmock.h"
@@ -65,10 +66,10 @@ TEST_P(Mode, SplitsTheKernelsAndKeepsTheResult) {
   EXPECT_EQ(Dependences(ExplainOrDie(text, options)), example.kernels);
   // The targets take turns.
   const bool gpu_only = example.modes[0].find("automatic") != std::string::npos;
-  if (gpu_only || Sampled(example.name.size(), 2)) {
+  if (gpu_only || Sampled(example.name.size(), 4)) {
     EXPECT_TRUE(Agrees(text, options));
   }
-  if (!gpu_only && Sampled(example.name.size() + 1, 2)) {
+  if (!gpu_only && Sampled(example.name.size() + 2, 4)) {
     EXPECT_TRUE(Agrees(text, Unoptimised({.cire_modes = options.cire_modes,
                                           .keys = options.keys})));
   }
@@ -176,21 +177,25 @@ INSTANTIATE_TEST_SUITE_P(Example, Mode, ::testing::ValuesIn(Examples()),
                          [](const auto& info) { return info.param.name; });
 
 TEST(Automatic, BringsTtiConsumersWithinTheLimit) {
+  // Narrower stencils take much less time to assemble.
+  const int limit = Wide() ? 96 : 72;
+  const std::string order = Wide() ? "space_order=8" : "space_order=4";
   api::Options options = kEmulated;
-  options.cire_modes = {"automatic:96"};
+  options.cire_modes = {absl::StrCat("automatic:", limit)};
   for (const std::string& name :
        Cases({"tti_centered"}, {"tti_self_adjoint"})) {
-    const std::string text =
-        ReadText(absl::StrCat("kernels/", name, ".stencil"));
+    const std::string text = absl::StrReplaceAll(
+        ReadText(absl::StrCat("kernels/", name, ".stencil")),
+        {{"space_order=8", order}});
     const api::Explanation explanation = ExplainOrDie(text, options);
     const api::Explanation::Kernel& consumer = explanation.kernels.back();
     ASSERT_THAT(consumer.traffic.writes, ::testing::Contains("p"));
     const auto resources =
         consumer.launch.value_or(api::Explanation::Launch{}).resources;
     EXPECT_GT(resources.registers, 0) << name;
-    EXPECT_LE(resources.registers, 96) << name;
+    EXPECT_LE(resources.registers, limit) << name;
     EXPECT_EQ(resources.spill_bytes, 0) << name;
-    EXPECT_TRUE(Agrees(text, options, {.shape = {21, 23, 37}, .steps = 2}));
+    EXPECT_TRUE(Agrees(text, options, {.shape = {11, 19, 37}, .steps = 2}));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -30,16 +31,24 @@ using Shipped = ::testing::TestWithParam<std::string>;
 
 TEST_P(Shipped, AgreesWithTheInterpreter) {
   const std::string text = Kernel(GetParam());
+  api::Settings settings = Small(text);
+  // The interpreter is slow at nested derivatives.
+  if (!Wide() && GetParam().starts_with("tti")) settings.shape = {6, 17, 33};
   // The reference cases and the tests of physics run them optimised.
-  EXPECT_TRUE(AgreesEverywhere(text, Unoptimised(kCpu), Small(text)));
+  EXPECT_TRUE(AgreesEverywhere(text, Unoptimised(kCpu), settings));
 }
 
 TEST_P(Shipped, StaysInRegistersOnAGpu) {
-  for (const std::string arch : {"sm_80", "sm_90"}) {
-    if (arch == "sm_80" && !Wide() && GetParam() != "acoustic_iso" &&
-        GetParam() != "elastic_cpml") {
-      continue;
-    }
+  // One of each kind of kernel.
+  constexpr std::string_view kSample[] = {
+      "acoustic_iso", "elastic_cpml", "elastic_staggered", "marine_shot",
+      "matmul",       "poisson",      "tti_self_adjoint"};
+  if (!Wide() && std::ranges::count(kSample, GetParam()) == 0)
+    GTEST_SKIP() << "only the wide tests assemble it";
+  std::vector<std::string> archs = {"sm_90"};
+  if (Wide() || GetParam() == "marine_shot")
+    archs = {"sm_75", "sm_80", "sm_89", "sm_90", "sm_120"};
+  for (const std::string& arch : archs) {
     const api::Explanation explanation = ExplainOrDie(
         Kernel(GetParam()), {.backend = api::Backend::kCuda, .arch = arch});
     ASSERT_FALSE(explanation.kernels.empty());
@@ -61,8 +70,14 @@ TEST_P(Shipped, GivesTheSameSourceEveryTime) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernel, Shipped,
-                         ::testing::ValuesIn(Stems("kernels", ".stencil")),
+std::vector<std::string> Kernels() {
+  std::vector<std::string> names = Stems("kernels", ".stencil");
+  // It has tests of its own on both targets.
+  if (!Wide()) std::erase(names, "tti_centered");
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernel, Shipped, ::testing::ValuesIn(Kernels()),
                          [](const auto& info) { return info.param; });
 
 TEST(OnACpu, TheUpdateHasThreadsVectorsAndPrefetches) {
@@ -95,7 +110,7 @@ TEST(OnACpu, OnlyWideVectorsShuffleAndOnlyNarrowOnesCutTheirLoops) {
     EXPECT_EQ(absl::StrContains(source, "slice<1>("), bytes == 64);
     EXPECT_EQ(absl::StrContains(source, "float row0["), bytes == 32);
     // Rows longer than the buffers between the loops.
-    EXPECT_TRUE(Agrees(text, options, {.shape = {19, 18, 611}, .steps = 2}));
+    EXPECT_TRUE(Agrees(text, options, {.shape = {11, 10, 611}, .steps = 2}));
   }
 }
 

@@ -12,7 +12,7 @@ import pytest
 import segyio
 from moving_shot import MOVING_SHOT, moving_inputs
 
-from command import LAMINA, REFERENCE, UNOPTIMISED, assert_agree
+from command import EMULATED, LAMINA, REFERENCE, UNOPTIMISED, assert_agree
 
 SHOT = """
 grid(shape=(31, 22, 19), spacing=10, space_order=4, dtype=float64, pad={x: 6, z: (0, 6)})
@@ -34,6 +34,12 @@ time(dt=0.05, steps=4)
 field u(time_order=1) = sin(x + y)
 u.forward = u + dt*u.laplace
 """
+
+
+def test_mpi_can_be_given_the_devices_own_memory(run, ranks, monkeypatch):
+    monkeypatch.setenv("LAMINA_MPI_DEVICE_POINTERS", "1")
+    got = run(DIFFUSION, *EMULATED, outputs=["u"], launcher=ranks(3))
+    assert_agree(got, run(DIFFUSION, *REFERENCE, outputs=["u"]), 1e-5)
 
 
 def exchanges(run, text, topology):

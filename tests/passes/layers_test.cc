@@ -48,9 +48,9 @@ ir::Stage UpdatePsi(ir::Expr value) {
   return stage;
 }
 
-std::vector<std::string> NamesAfterFusing(const std::vector<ir::Stage>& stages,
-                                          const ir::Target& target = kCpu) {
-  const ir::StagedProgram fused = FuseLayers(Staged(stages), Layered(), target);
+std::vector<std::string> NamesAfterFusing(
+    const std::vector<ir::Stage>& stages) {
+  const ir::StagedProgram fused = FuseLayers(Staged(stages), Layered());
   std::vector<std::string> names;
   for (const ir::Stage* stage : ir::WorkIn(fused.step))
     names.push_back(stage->name);
@@ -60,7 +60,7 @@ std::vector<std::string> NamesAfterFusing(const std::vector<ir::Stage>& stages,
 TEST(FuseLayers, MasksTheUpdateAndSharesItWithTheReader) {
   const ir::StagedProgram fused = FuseLayers(
       Staged({UpdatePsi(At("u", 1)), Sweep(At("out"), At("u") + At("psi"))}),
-      Layered(), kCpu);
+      Layered());
   ASSERT_EQ(fused.step.size(), 1);
   const ir::Expr masked = ir::Make(
       ir::Op::kSelect,
@@ -78,15 +78,12 @@ TEST(FuseLayers, LeavesAnUpdateThatWouldChangeItsValues) {
               ElementsAre("update_psi", "update_u"));
   EXPECT_THAT(NamesAfterFusing({update, Sweep(At("u"), At("out")), reader}),
               ElementsAre("update_psi", "update_u", "update_out"));
-  EXPECT_THAT(NamesAfterFusing({update, reader}, kGpu),
-              ElementsAre("update_psi", "update_out"));
 }
 
 TEST(CutSweeps, DropsEachLayerAndDampingInTheCoreOfItsAxis) {
   const ir::Expr damping = ir::PadDepth(1, /*half=*/false) * At("u");
-  const ir::StagedProgram cut =
-      CutSweeps(Staged({Sweep(At("out"), At("u") + At("psi", -2) + damping)}),
-                Layered(), kCpu);
+  const ir::StagedProgram cut = CutSweeps(
+      Staged({Sweep(At("out"), At("u") + At("psi", -2) + damping)}), Layered());
   const ir::Expr value = cut.step[0].work()->outputs[0].value;
   EXPECT_EQ(ir::PieceOf(value, 0), At("u"));
   EXPECT_EQ(ir::PieceOf(value, 1), At("u") + At("psi", -2));
@@ -99,7 +96,7 @@ TEST(CutSweeps, LeavesALayerThatWrapsAround) {
   ir::Program program = Layered();
   program.fields[2].outside = ir::Outside::kPeriodic;
   const ir::StagedProgram cut =
-      CutSweeps(Staged({Sweep(At("out"), At("psi", 1))}), program, kCpu);
+      CutSweeps(Staged({Sweep(At("out"), At("psi", 1))}), program);
   EXPECT_FALSE(ir::IsCut(cut.step[0].work()->outputs));
 }
 

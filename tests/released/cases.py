@@ -87,7 +87,12 @@ def keys(value, path=""):
 def plans(explanation):
     """All but a CPU's default plans, whose tiles follow the machine's caches."""
     return [
-        kernel["plan"].splitlines()
+        # A GPU's default plans have since gained this one directive.
+        [
+            line
+            for line in kernel["plan"].splitlines()
+            if not (kernel["default_plan"] and line == "  balance(x)")
+        ]
         for kernel in explanation.get("kernels", [])
         if kernel.get("plan") and (explanation["target"] == "cuda" or not kernel["default_plan"])
     ]

@@ -45,6 +45,7 @@ cc_test(
         "//ir:target",
         "//runtime:abi",
         "//runtime:compiled_simulation",
+        "//runtime:device",
         "//runtime:load",
         "//runtime:simulation",
         "//runtime/cuda:architecture",

@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #include "absl/log/check.h"
 #include "absl/status/status.h"
@@ -21,6 +23,7 @@
 #include "runtime/cuda/cuda_device.h"
 #include "runtime/cuda/gpu.h"
 #include "runtime/cuda/nvrtc.h"
+#include "runtime/device.h"
 #include "runtime/host/system.h"
 #include "runtime/load.h"
 #include "runtime/simulation.h"
@@ -41,7 +44,7 @@ using ::testing::Ge;
 using ::testing::Gt;
 using ::testing::IsEmpty;
 using ::testing::Le;
-using ::testing::Not;
+using ::testing::Pair;
 
 constexpr std::string_view kKernels = R"(
 LAMINA_KERNEL(256, 1) plain(float* u) { u[lamina_thread_x()] *= 2; }
@@ -105,7 +108,7 @@ TEST_F(Nvrtc, ReportsEachKernelsResourcesAndCachesThem) {
 TEST_F(Nvrtc, ExplainsItsFailures) {
   EXPECT_THAT(CompileCubin("int value = undeclared;", 90),
               IsFault("undeclared"));
-  EXPECT_THAT(CompileCubin("", 91), IsUserError("sm_91", "--arch", "sm_90"));
+  EXPECT_THAT(CompileCubin("", 35), IsUserError("sm_35", "--arch", "sm_90"));
   for (const std::string& path :
        {folder() + "/none.so", Write("bad.so", "?")}) {
     SetVariable("LAMINA_NVRTC", path);
@@ -128,6 +131,8 @@ class Driver : public RuntimeTest {
   void TearDown() override {
     EXPECT_THAT(fake().violations, IsEmpty());
     EXPECT_EQ(fake().live_objects, 0);
+    // Every thread has the context that it came with.
+    EXPECT_EQ(fake().pushed_contexts, 0);
   }
 
   FakeDriver& fake() { return *fake_; }
@@ -136,12 +141,19 @@ class Driver : public RuntimeTest {
   FakeDriver* fake_;
 };
 
+LoadedProgram Load(const std::shared_ptr<const Gpu>& gpu) {
+  return OrDie(LoadForCuda(HandWritten({"plain", "indexed"}),
+                           DeviceSource(kKernels), gpu));
+}
+
 absl::StatusOr<std::unique_ptr<Simulation>> Start(
     const ir::Bindings& bindings) {
   LAMINA_ASSIGN_OR_RETURN(const auto gpu, Gpu::Open());
-  return OrDie(LoadForCuda(HandWritten({"plain", "indexed"}),
-                           DeviceSource(kKernels), gpu))
-      .Start(bindings, {});
+  return Load(gpu).Start(bindings, {});
+}
+
+std::unique_ptr<Device> BareDevice() {
+  return OrDie(CudaDevices(OrDie(Gpu::Open()), "\177ELF", {})());
 }
 
 absl::Status Launch(const Launching& launch, int steps = 1) {
@@ -167,12 +179,125 @@ TEST_F(Driver, DealsTheCardsOutToLocalRanks) {
   }
 }
 
+TEST_F(Driver, GivesEachThreadTheCardWhoseTurnItIs) {
+  fake().device_count = 4;
+  const LoadedProgram program = Load(OrDie(Gpu::OpenAll({3, 1})));
+  std::vector<std::jthread> threads;
+  for (const int turn : {0, 1, 2}) {
+    threads.emplace_back([&program, turn] {
+      const Gpu::Turn own(turn);
+      EXPECT_THAT(OrDie(program.Start(Bind(2, 2), {}))->Advance(0, 5), IsOk());
+    });
+  }
+  threads.clear();
+  EXPECT_THAT(fake().kernels_run, ElementsAre(Pair(1, 5), Pair(3, 10)));
+  EXPECT_EQ(fake().calls["cuModuleLoadData"], 2);
+}
+
+TEST_F(Driver, RefusesCardsThatAreMissingOrUnlike) {
+  fake().device_count = 2;
+  EXPECT_THAT(Gpu::OpenAll({0, 2}), IsUserError("no GPU number 2", "0 to 1"));
+  fake().capabilities[1] = 80;
+  EXPECT_THAT(Gpu::OpenAll({0, 1}), IsUserError("GPU 1 is sm_80", "one kind"));
+}
+
+TEST_F(Driver, GetsPtxForACardThatIsNewerThanNvrtc) {
+  fake().capabilities[0] = 150;
+  EXPECT_THAT(Launch({}), IsOk());
+  EXPECT_EQ(OrDie(CompileCubin(DeviceSource(kKernels), 150)).resources.size(),
+            3);
+}
+
+TEST_F(Driver, ReusesTheModuleAndTheMemoryOfAnEarlierRun) {
+  const LoadedProgram program = Load(OrDie(Gpu::Open()));
+  const auto use = [&] {
+    const auto run = OrDie(program.Start(Bind(2, 2), {}));
+    EXPECT_THAT(Get(*run, "u"), Each(0));
+    Set(*run, "u", {1, 2, 3, 4});
+  };
+  use();
+  fake().calls.clear();
+  use();
+  for (const char* name : {"cuModuleLoadData", "cuMemAlloc", "cuMemFree",
+                           "cuMemHostAlloc", "cuMemFreeHost"})
+    EXPECT_EQ(fake().calls[name], 0) << name;
+  EXPECT_EQ(fake().pageable_copies, 0);
+}
+
+TEST_F(Driver, FreesWhatItKeptWhenMemoryIsShort) {
+  const auto device = BareDevice();
+  ASSERT_THAT(device->Release(OrDie(device->Allocate(100))), IsOk());
+  EXPECT_THAT(device->AvailableBytes(), IsOkAndHolds(fake().free_bytes + 100));
+  fake().failures["cuMemAlloc"] = CUDA_ERROR_OUT_OF_MEMORY;
+  EXPECT_TRUE(absl::IsResourceExhausted(device->Allocate(200).status()));
+  EXPECT_EQ(fake().calls["cuMemFree"], 1);
+  EXPECT_EQ(fake().calls["cuMemAlloc"], 3);
+}
+
 TEST_F(Driver, KeepsPinnedMemoryUntilItMustGrow) {
-  const auto device = OrDie(MakeCudaDevice(OrDie(Gpu::Open()), "", {}));
+  const auto device = BareDevice();
   for (const int bytes : {100, 50, 100, 200})
     OrDie(device->PinnedMemory(bytes));
   EXPECT_EQ(fake().calls["cuMemHostAlloc"], 2);
-  EXPECT_EQ(fake().calls["cuMemFreeHost"], 1);
+}
+
+TEST_F(Driver, UploadsFromOneBufferWhileTheOtherIsFilled) {
+  const auto device = BareDevice();
+  char* const memory = static_cast<char*>(OrDie(device->Allocate(4)));
+  for (int i = 0; i < 4; ++i) {
+    char* const staged = OrDie(device->NextStagingBuffer(1));
+    EXPECT_EQ(fake().host_waits, std::max(i - 1, 0));
+    *staged = "abcd"[i];
+    ASSERT_THAT(device->UploadStaged(memory + i, staged, 1), IsOk());
+  }
+  std::string back(4, ' ');
+  ASSERT_THAT(device->Download(back.data(), memory, 4), IsOk());
+  EXPECT_EQ(back, "abcd");
+}
+
+TEST_F(Driver, OrdersTheCopiesAsideWithTheKernels) {
+  const auto device = BareDevice();
+  char* const memory = static_cast<char*>(OrDie(device->Allocate(2)));
+  char* const pinned = OrDie(device->PinnedMemory(2));
+  char* const staged = OrDie(device->NextStagingBuffer(1));
+  *staged = 'a';
+  ASSERT_THAT(device->UploadStaged(memory, staged, 1), IsOk());
+  ASSERT_THAT(device->DownloadAside(pinned, memory, 1), IsOk());
+  EXPECT_EQ(fake().host_waits, 0);
+  ASSERT_THAT(device->WaitAside(), IsOk());
+  EXPECT_EQ(pinned[0], 'a');
+  ASSERT_THAT(device->UploadAside(memory + 1, pinned, 1), IsOk());
+  ASSERT_THAT(device->Download(pinned + 1, memory + 1, 1), IsOk());
+  EXPECT_EQ(pinned[1], 'a');
+}
+
+TEST_F(Driver, HandsOverASnapshotWhileLaterStepsRun) {
+  const auto run = OrDie(Start(Bind(2, 2)));
+  Set(*run, "u", {1, 2, 3, 4});
+  std::vector<float> seen;
+  const auto take = [&] {
+    EXPECT_EQ(fake().calls["cuLaunchKernel"], 3);
+    EXPECT_THAT(fake().kernels_run, IsEmpty());
+    seen = Get(*run, "u");
+    return absl::OkStatus();
+  };
+  ASSERT_THAT(run->TakeSnapshot("u", take), IsOkAndHolds(true));
+  Set(*run, "u", {5, 6, 7, 8});
+  ASSERT_THAT(run->Advance(0, 3), IsOk());
+  EXPECT_THAT(seen, ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(Get(*run, "u"), ElementsAre(5, 6, 7, 8));
+}
+
+TEST_F(Driver, StartsTheTimeLoopAsGraphsOnlyWhenAskedTo) {
+  ASSERT_THAT(Launch({}, 1000), IsOk());
+  EXPECT_EQ(fake().calls["cuStreamBeginCapture"], 0);
+  SetVariable("LAMINA_CUDA_GRAPHS", "1");
+  ASSERT_THAT(Launch({}, 1000), IsOk());
+  EXPECT_EQ(fake().calls["cuGraphLaunch"], 8);
+  EXPECT_EQ(fake().calls["cuGraphInstantiateWithFlags"], 2);
+  fake().failures["cuGraphExecUpdate"] = CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
+  ASSERT_THAT(Launch({}, 1000), IsOk());
+  EXPECT_EQ(fake().kernels_run[0], 3000);
 }
 
 TEST_F(Driver, NamesEmulateWhenThereIsNoGpu) {
@@ -255,24 +380,32 @@ TEST_F(Driver, ReportsAKernelsFault) {
 }
 
 TEST_F(Driver, ChecksEveryCall) {
-  const auto use_everything = []() -> absl::Status {
+  const auto use_everything = [this](bool graphs) -> absl::Status {
+    SetVariable("LAMINA_CUDA_GRAPHS", graphs ? "1" : "0");
     LAMINA_ASSIGN_OR_RETURN(const auto run,
                             Start(Bind(2, 2, {.shared_bytes = 100 << 10})));
     LAMINA_RETURN_IF_ERROR(
         run->Write("u", 0, [](const auto&) { return absl::OkStatus(); }));
-    return run->Advance(0, 1);
+    LAMINA_RETURN_IF_ERROR(run->Advance(0, 1));
+    return run->Advance(1, 2);
   };
-  ASSERT_THAT(use_everything(), IsOk());
+  ASSERT_THAT(use_everything(false), IsOk());
+  ASSERT_THAT(use_everything(true), IsOk());
   std::map<std::string, int> used = fake().calls;
   // A destructor has no one to tell.
-  for (const char* name : {"cuDevicePrimaryCtxRelease", "cuEventDestroy",
-                           "cuMemFree", "cuModuleUnload", "cuStreamDestroy"}) {
+  for (const char* name :
+       {"cuDevicePrimaryCtxRelease", "cuEventDestroy", "cuGraphDestroy",
+        "cuGraphExecDestroy", "cuMemFree", "cuMemFreeHost", "cuModuleUnload",
+        "cuStreamDestroy"}) {
     EXPECT_EQ(used.erase(name), 1) << name;
   }
-  EXPECT_GE(used.size(), 24);
+  // To fail in a pop would leave this thread in the context.
+  used.erase("cuCtxPopCurrent");
+  EXPECT_GE(used.size(), 28);
   for (const auto& [name, count] : used) {
     fake().failures = {{name, CUDA_ERROR_UNKNOWN}};
-    EXPECT_THAT(use_everything(), Not(IsOk())) << name;
+    EXPECT_FALSE(use_everything(false).ok() && use_everything(true).ok())
+        << name;
     EXPECT_EQ(fake().live_objects, 0) << name;
   }
 }

@@ -10,6 +10,7 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,54 +25,111 @@ namespace {
 
 constexpr int kDefaultSharedBytes = 48 << 10;
 constexpr int kMostSharedBytes = 227 << 10;
-constexpr uintptr_t kContext = 1;
+// A device's handle is its number plus this, and its context's is the same.
+constexpr int kFirstDevice = 7;
 
 struct Function {
   CUmodule module = nullptr;
   int shared_bytes = kDefaultSharedBytes;
 };
 
+struct Stream {
+  std::deque<std::function<void()>> queue;
+  int64_t given = 0;
+  int64_t done = 0;
+  std::optional<int> captured;  // The launches since a capture began.
+};
+
+// The latest recording of an event: it is reached when the stream has done
+// `place`.
 struct Event {
-  bool recorded = false;
+  CUstream stream = nullptr;
+  int64_t place = 0;
   std::optional<double> reached;  // In milliseconds.
 };
 
 FakeDriver fake;
+std::mutex mutex;
 bool initialized = false;
-int retained = 0;
-thread_local CUcontext current = nullptr;
+std::map<CUdevice, int> retained;
+thread_local std::vector<CUdevice> context_stack;
 // Handles and addresses are never reused, and the host cannot follow them.
 uintptr_t next_handle = uintptr_t{1} << 60;
+std::map<uintptr_t, CUdevice> owners;
 std::map<CUdeviceptr, std::vector<char>> memory;
+std::map<const char*, std::vector<char>> pinned;
 std::set<CUmodule> modules;
-std::set<CUstream> streams;
+std::map<CUstream, Stream> streams;
 std::map<CUfunction, Function> functions;
 std::map<CUevent, Event> events;
-std::deque<std::function<void()>> queue;
+std::map<CUgraph, int> graphs;  // With their launches.
+std::map<CUgraphExec, int> executable_graphs;
 double clock_milliseconds = 0;
+
+bool InContext() {
+  return !context_stack.empty() && retained[context_stack.back()] > 0;
+}
+
+// Whether it was made in the context that is current.
+template <typename Handle>
+bool IsOwn(Handle handle) {
+  const auto owner = owners.find(std::bit_cast<uintptr_t>(handle));
+  return InContext() && owner != owners.end() &&
+         owner->second == context_stack.back();
+}
 
 template <typename Handle>
 Handle NewHandle() {
-  return std::bit_cast<Handle>(next_handle += uintptr_t{1} << 32);
+  owners[next_handle += uintptr_t{1} << 32] = context_stack.back();
+  return std::bit_cast<Handle>(next_handle);
 }
 
-// Null unless all the bytes are in one live allocation.
+// Null unless all the bytes are in one live allocation of this context.
 char* Find(CUdeviceptr address, size_t bytes) {
   const auto after = memory.upper_bound(address);
   if (after == memory.begin()) return nullptr;
   auto& [start, data] = *std::prev(after);
-  return address - start + bytes <= data.size() ? &data[address - start]
-                                                : nullptr;
+  return IsOwn(start) && address - start + bytes <= data.size()
+             ? &data[address - start]
+             : nullptr;
 }
 
-void RunQueue(size_t leave) {
-  for (; queue.size() > leave; queue.pop_front()) queue.front()();
+void NoteHostCopy(const void* address, size_t bytes) {
+  const auto* first = static_cast<const char*>(address);
+  const auto after = pinned.upper_bound(first);
+  const bool is_pinned =
+      after != pinned.begin() && first - std::prev(after)->first + bytes <=
+                                     std::prev(after)->second.size();
+  fake.pageable_copies += is_pinned ? 0 : 1;
 }
 
-CUresult Enqueue(std::function<void()> work) {
-  queue.push_back(std::move(work));
-  RunQueue(FakeDriver::kQueueLength);
+void RunUpTo(CUstream handle, int64_t place) {
+  const auto found = streams.find(handle);
+  if (found == streams.end()) return;
+  for (Stream& stream = found->second; stream.done < place; ++stream.done) {
+    stream.queue.front()();
+    stream.queue.pop_front();
+  }
+}
+
+CUresult Enqueue(CUstream handle, std::function<void()> work) {
+  Stream& stream = streams.at(handle);
+  stream.queue.push_back(std::move(work));
+  RunUpTo(handle, ++stream.given - int64_t{FakeDriver::kQueueLength});
   return CUDA_SUCCESS;
+}
+
+CUresult EnqueueKernels(CUstream stream, int count) {
+  return Enqueue(stream, [count, device = context_stack.back()] {
+    clock_milliseconds += count * double{FakeDriver::kKernelMilliseconds};
+    fake.kernels_run[device - kFirstDevice] += count;
+  });
+}
+
+bool IsIdle() {
+  return InContext() && std::ranges::all_of(streams, [](const auto& entry) {
+           return !IsOwn(entry.first) || entry.second.queue.empty();
+         });
 }
 
 #define REQUIRE(rule)                                                   \
@@ -80,13 +138,21 @@ CUresult Enqueue(std::function<void()> work) {
     return CUDA_ERROR_INVALID_VALUE;                                    \
   }
 #define ENTER(rule)                                           \
+  const std::scoped_lock lock(mutex);                         \
   ++fake.calls[std::string("cu") + __func__];                 \
   REQUIRE(rule)                                               \
   if (fake.failures.contains(std::string("cu") + __func__)) { \
     return fake.failures[std::string("cu") + __func__];       \
   }
 
-bool InContext() { return retained > 0 && current != nullptr; }
+bool IsDevice(CUdevice device) {
+  return device >= kFirstDevice && device < kFirstDevice + fake.device_count;
+}
+
+int Capability(CUdevice device) {
+  const auto found = fake.capabilities.find(device - kFirstDevice);
+  return found == fake.capabilities.end() ? 90 : found->second;
+}
 
 // What a call that makes or ends an object gives.
 CUresult Count(int change) {
@@ -124,13 +190,13 @@ CUresult DeviceGetCount(int* count) {
 
 CUresult DeviceGet(CUdevice* device, int ordinal) {
   ENTER(initialized && ordinal < fake.device_count)
-  *device = 7;
+  *device = kFirstDevice + ordinal;
   fake.ordinal = ordinal;
   return CUDA_SUCCESS;
 }
 
 CUresult DeviceGetName(char* name, int length, CUdevice device) {
-  ENTER(device == 7)
+  ENTER(IsDevice(device))
   std::snprintf(name, length, "Fake GPU");
   return CUDA_SUCCESS;
 }
@@ -138,8 +204,8 @@ CUresult DeviceGetName(char* name, int length, CUdevice device) {
 CUresult DeviceGetAttribute(int* value, CUdevice_attribute attribute,
                             CUdevice device) {
   const std::map<CUdevice_attribute, int> values = {
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, Capability(device) / 10},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, Capability(device) % 10},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, kMostSharedBytes},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 2147483647},
@@ -148,50 +214,71 @@ CUresult DeviceGetAttribute(int* value, CUdevice_attribute attribute,
       {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},
       {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 1024},
       {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64}};
-  ENTER(device == 7 && values.contains(attribute))
+  ENTER(IsDevice(device) && values.contains(attribute))
   *value = values.at(attribute);
   return CUDA_SUCCESS;
 }
 
 CUresult DevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
-  ENTER(device == 7)
-  ++retained;
-  *context = std::bit_cast<CUcontext>(kContext);
+  ENTER(IsDevice(device))
+  ++retained[device];
+  *context = std::bit_cast<CUcontext>(static_cast<uintptr_t>(device));
   return Count(1);
 }
 
 CUresult DevicePrimaryCtxRelease(CUdevice device) {
-  ENTER(device == 7 && retained > 0)
-  if (--retained == 0) current = nullptr;
+  ENTER(retained[device] > 0)
+  --retained[device];
   return Count(-1);
 }
 
-CUresult CtxSetCurrent(CUcontext context) {
-  ENTER(retained > 0 && std::bit_cast<uintptr_t>(context) == kContext)
-  current = context;
+CUresult CtxPushCurrent(CUcontext context) {
+  const auto device = static_cast<CUdevice>(std::bit_cast<uintptr_t>(context));
+  ENTER(retained[device] > 0)
+  context_stack.push_back(device);
+  ++fake.pushed_contexts;
   return CUDA_SUCCESS;
 }
 
+CUresult CtxPopCurrent(CUcontext* context) {
+  ENTER(!context_stack.empty())
+  *context =
+      std::bit_cast<CUcontext>(static_cast<uintptr_t>(context_stack.back()));
+  context_stack.pop_back();
+  --fake.pushed_contexts;
+  return CUDA_SUCCESS;
+}
+
+// Machine code is for one kind of GPU, and PTX for that and any later one.
+bool CanRun(const char* image) {
+  const int capability = Capability(context_stack.back());
+  if (std::string_view(image).starts_with("\177ELF")) return capability <= 121;
+  constexpr char kTarget[] = ".target sm_";
+  const char* target = std::strstr(image, kTarget);
+  return target != nullptr &&
+         std::stoi(target + std::strlen(kTarget)) <= capability;
+}
+
 CUresult ModuleLoadData(CUmodule* module, const void* image) {
-  ENTER(InContext() && std::memcmp(image, "\177ELF", 4) == 0)
+  ENTER(InContext() && CanRun(static_cast<const char*>(image)))
   modules.insert(*module = NewHandle<CUmodule>());
   return Count(1);
 }
 
 CUresult ModuleUnload(CUmodule module) {
-  ENTER(InContext() && queue.empty() && modules.erase(module) == 1)
+  ENTER(IsOwn(module) && IsIdle() && modules.erase(module) == 1)
   return Count(-1);
 }
 
 CUresult ModuleGetFunction(CUfunction* function, CUmodule module,
                            const char* /*name*/) {
-  ENTER(InContext() && modules.contains(module))
+  ENTER(IsOwn(module) && modules.contains(module))
   functions[*function = NewHandle<CUfunction>()] = {.module = module};
   return CUDA_SUCCESS;
 }
 
 bool IsLoaded(CUfunction function) {
-  return InContext() && modules.contains(functions[function].module);
+  return IsOwn(function) && modules.contains(functions[function].module);
 }
 
 CUresult FuncGetAttribute(int* value, CUfunction_attribute attribute,
@@ -223,65 +310,88 @@ CUresult MemAlloc(CUdeviceptr* address, size_t bytes) {
 }
 
 CUresult MemFree(CUdeviceptr address) {
-  ENTER(InContext() && queue.empty() && memory.erase(address) == 1)
+  ENTER(IsOwn(address) && IsIdle() && memory.erase(address) == 1)
   return Count(-1);
 }
 
 CUresult MemHostAlloc(void** address, size_t bytes, unsigned flags) {
   ENTER(InContext() && bytes > 0 && flags == 0)
-  *address = new char[bytes];
+  std::vector<char> block(bytes, 'x');
+  *address = block.data();
+  pinned[static_cast<char*>(*address)] = std::move(block);
   return Count(1);
 }
 
 CUresult MemFreeHost(void* address) {
-  ENTER(InContext() && address != nullptr)
-  delete[] static_cast<char*>(address);
+  ENTER(IsIdle() && pinned.erase(static_cast<char*>(address)) == 1)
   return Count(-1);
 }
 
-bool IsOpen(CUstream stream) { return InContext() && streams.contains(stream); }
+bool Exists(CUstream stream) {
+  return IsOwn(stream) && streams.contains(stream);
+}
+
+// A wait would break a capture, and a copy would become part of the graph.
+bool IsOpen(CUstream stream) {
+  return Exists(stream) && !streams[stream].captured;
+}
 
 CUresult MemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes,
                        CUstream stream) {
   ENTER(IsOpen(stream) && Find(to, bytes) != nullptr)
-  return Enqueue([=] { std::memset(Find(to, bytes), value, bytes); });
+  return Enqueue(stream,
+                 [=, at = Find(to, bytes)] { std::memset(at, value, bytes); });
+}
+
+CUresult EnqueueCopy(CUstream stream, void* to, const void* from,
+                     size_t bytes) {
+  return Enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 
 CUresult MemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes,
                          CUstream stream) {
   ENTER(IsOpen(stream) && Find(to, bytes) != nullptr)
-  return Enqueue([=] { std::memcpy(Find(to, bytes), from, bytes); });
+  NoteHostCopy(from, bytes);
+  return EnqueueCopy(stream, Find(to, bytes), from, bytes);
 }
 
 CUresult MemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes,
                          CUstream stream) {
   ENTER(IsOpen(stream) && Find(from, bytes) != nullptr)
-  return Enqueue([=] { std::memcpy(to, Find(from, bytes), bytes); });
+  NoteHostCopy(to, bytes);
+  return EnqueueCopy(stream, to, Find(from, bytes), bytes);
 }
 
 CUresult MemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes,
                          CUstream stream) {
-  ENTER(IsOpen(stream) && to != from)
+  ENTER(IsOpen(stream) && (to >= from + bytes || from >= to + bytes))
   REQUIRE(Find(to, bytes) != nullptr && Find(from, bytes) != nullptr)
-  return Enqueue([=] {
+  EnqueueCopy(stream, Find(to, bytes), Find(from, bytes), bytes);
+  return Enqueue(stream, [=] {
     clock_milliseconds += 2e3 * bytes / FakeDriver::kCopyBytesPerSecond;
   });
 }
 
 CUresult StreamCreate(CUstream* stream, unsigned flags) {
   ENTER(InContext() && flags <= CU_STREAM_NON_BLOCKING)
-  streams.insert(*stream = NewHandle<CUstream>());
+  streams[*stream = NewHandle<CUstream>()] = {};
   return Count(1);
 }
 
 CUresult StreamDestroy(CUstream stream) {
-  ENTER(InContext() && streams.erase(stream) == 1)
+  ENTER(IsOpen(stream))
+  streams.erase(stream);
   return Count(-1);
 }
 
 CUresult StreamSynchronize(CUstream stream) {
-  RunQueue(0);
+  {
+    // A fault is reported once the work has run.
+    const std::scoped_lock before(mutex);
+    if (IsOpen(stream)) RunUpTo(stream, streams[stream].given);
+  }
   ENTER(IsOpen(stream))
+  ++fake.host_waits;
   return CUDA_SUCCESS;
 }
 
@@ -292,19 +402,43 @@ CUresult EventCreate(CUevent* event, unsigned flags) {
 }
 
 CUresult EventDestroy(CUevent event) {
-  ENTER(InContext() && events.erase(event) == 1)
+  ENTER(IsOwn(event) && events.erase(event) == 1)
   return Count(-1);
 }
 
 CUresult EventRecord(CUevent event, CUstream stream) {
-  ENTER(IsOpen(stream) && events.contains(event))
-  events[event] = {.recorded = true};
-  return Enqueue([=] { events.at(event).reached = clock_milliseconds; });
+  ENTER(IsOpen(stream) && IsOwn(event) && events.contains(event))
+  const int64_t place = streams[stream].given + 1;
+  events[event] = {stream, place};
+  return Enqueue(stream, [=] {
+    const auto found = events.find(event);
+    if (found != events.end() && found->second.place == place)
+      found->second.reached = clock_milliseconds;
+  });
+}
+
+// The driver takes an event that was never recorded as reached.
+bool IsRecorded(CUevent event) {
+  return IsOwn(event) && events.contains(event) &&
+         events[event].stream != nullptr;
 }
 
 CUresult EventQuery(CUevent event) {
-  ENTER(InContext() && events.contains(event) && events[event].recorded)
+  ENTER(IsRecorded(event))
   return events[event].reached ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
+CUresult EventSynchronize(CUevent event) {
+  ENTER(IsRecorded(event))
+  fake.host_waits += events[event].reached ? 0 : 1;
+  RunUpTo(events[event].stream, events[event].place);
+  return CUDA_SUCCESS;
+}
+
+CUresult StreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  ENTER(IsOpen(stream) && IsRecorded(event) && flags == 0)
+  return Enqueue(stream,
+                 [now = events[event]] { RunUpTo(now.stream, now.place); });
 }
 
 CUresult EventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
@@ -317,12 +451,66 @@ CUresult LaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y,
                       unsigned blocks_z, unsigned x, unsigned y, unsigned z,
                       unsigned shared_bytes, CUstream stream, void** arguments,
                       void** extra) {
-  ENTER(IsLoaded(function) && IsOpen(stream) && extra == nullptr)
+  ENTER(IsLoaded(function) && Exists(stream) && extra == nullptr)
   REQUIRE(std::min({blocks_x, blocks_y, blocks_z, x, y, z}) > 0)
   REQUIRE(std::max(blocks_y, blocks_z) <= 65535 && x * y * z <= 256)
   REQUIRE(shared_bytes <= functions[function].shared_bytes)
   REQUIRE(Find(*static_cast<CUdeviceptr*>(arguments[0]), 1) != nullptr)
-  return Enqueue([] { clock_milliseconds += FakeDriver::kKernelMilliseconds; });
+  std::optional<int>& captured = streams[stream].captured;
+  if (!captured) return EnqueueKernels(stream, 1);
+  ++*captured;
+  return CUDA_SUCCESS;
+}
+
+// In any other mode, another library's allocation would be refused meanwhile.
+CUresult StreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  ENTER(IsOpen(stream) && mode == CU_STREAM_CAPTURE_MODE_RELAXED)
+  streams[stream].captured = 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult StreamEndCapture(CUstream stream, CUgraph* graph) {
+  std::optional<int> launches;
+  {
+    // Even a capture that has failed ends here.
+    const std::scoped_lock before(mutex);
+    if (Exists(stream)) launches = std::exchange(streams[stream].captured, {});
+  }
+  ENTER(launches.has_value())
+  graphs[*graph = NewHandle<CUgraph>()] = *launches;
+  return Count(1);
+}
+
+CUresult GraphDestroy(CUgraph graph) {
+  ENTER(graphs.erase(graph) == 1)
+  return Count(-1);
+}
+
+CUresult GraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
+                                   unsigned long long flags) {  // NOLINT
+  ENTER(IsOwn(graph) && graphs.contains(graph) && flags == 0)
+  executable_graphs[*executable = NewHandle<CUgraphExec>()] = graphs[graph];
+  return Count(1);
+}
+
+CUresult GraphExecUpdate(CUgraphExec executable, CUgraph graph,
+                         CUgraphExecUpdateResultInfo* why) {
+  ENTER(executable_graphs.contains(executable) && graphs.contains(graph) &&
+        why != nullptr)
+  return executable_graphs[executable] == graphs[graph]
+             ? CUDA_SUCCESS
+             : CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
+}
+
+CUresult GraphLaunch(CUgraphExec executable, CUstream stream) {
+  ENTER(IsOpen(stream) && IsOwn(executable) &&
+        executable_graphs.contains(executable))
+  return EnqueueKernels(stream, executable_graphs[executable]);
+}
+
+CUresult GraphExecDestroy(CUgraphExec executable) {
+  ENTER(executable_graphs.erase(executable) == 1)
+  return Count(-1);
 }
 
 CUresult TensorMapEncodeTiled(
@@ -362,7 +550,8 @@ void* Lookup(std::string_view name) {
         reinterpret_cast<void*>(static_cast<decltype(&cu##name)>(name)) \
   }
   const std::map<std::string_view, void*> table = {
-      ENTRY(CtxSetCurrent),
+      ENTRY(CtxPopCurrent),
+      ENTRY(CtxPushCurrent),
       ENTRY(DeviceGet),
       ENTRY(DeviceGetAttribute),
       ENTRY(DeviceGetCount),
@@ -375,10 +564,16 @@ void* Lookup(std::string_view name) {
       ENTRY(EventElapsedTime),
       ENTRY(EventQuery),
       ENTRY(EventRecord),
+      ENTRY(EventSynchronize),
       ENTRY(FuncGetAttribute),
       ENTRY(FuncSetAttribute),
       ENTRY(GetErrorName),
       ENTRY(GetErrorString),
+      ENTRY(GraphDestroy),
+      ENTRY(GraphExecDestroy),
+      ENTRY(GraphExecUpdate),
+      ENTRY(GraphInstantiateWithFlags),
+      ENTRY(GraphLaunch),
       ENTRY(Init),
       ENTRY(LaunchKernel),
       ENTRY(MemAlloc),
@@ -393,9 +588,12 @@ void* Lookup(std::string_view name) {
       ENTRY(ModuleGetFunction),
       ENTRY(ModuleLoadData),
       ENTRY(ModuleUnload),
+      ENTRY(StreamBeginCapture),
       ENTRY(StreamCreate),
       ENTRY(StreamDestroy),
+      ENTRY(StreamEndCapture),
       ENTRY(StreamSynchronize),
+      ENTRY(StreamWaitEvent),
       ENTRY(TensorMapEncodeTiled)};
   return table.contains(name) ? table.at(name) : nullptr;
 }

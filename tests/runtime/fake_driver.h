@@ -1,5 +1,5 @@
 // A stand-in for libcuda that enforces the driver's documented rules. Queued
-// work waits for a synchronisation, and kernels only take time.
+// work runs only when something waits for it, and kernels only take time.
 #ifndef LAMINA_TESTS_RUNTIME_FAKE_DRIVER_H_
 #define LAMINA_TESTS_RUNTIME_FAKE_DRIVER_H_
 
@@ -20,6 +20,7 @@ struct FakeDriver {
   // Set by tests.
   int version = 13000;
   int device_count = 1;
+  std::map<int, int> capabilities;  // By device, for those that are not sm_90.
   size_t free_bytes = 1 << 20;
   std::map<std::string, CUresult> failures;  // By function.
 
@@ -27,7 +28,11 @@ struct FakeDriver {
   std::map<std::string, int> calls;
   std::vector<std::string> violations;
   int live_objects = 0;
-  int ordinal = -1;  // Of the device that was asked for last.
+  int pushed_contexts = 0;  // On all threads.
+  int host_waits = 0;
+  int pageable_copies = 0;
+  std::map<int, int> kernels_run;  // By device.
+  int ordinal = -1;                // Of the device that was asked for last.
 };
 
 }  // namespace lamina::runtime

@@ -216,12 +216,17 @@ class Verifier {
     }
     CheckTree(module.step, module.scalars);
     for (ir::Function function : module.functions) {
-      Names own = scope;
+      Names given = scope;
+      for (const auto& [name, value] : function.launch_integers) {
+        CheckIndex(value, scope);
+        given.insert(name);
+      }
+      Names own = given;
       if (HasRun("lower")) {
         own = {function.integers.begin(), function.integers.end()};
         for (const ir::Pointer& pointer : function.pointers)
           own.insert(pointer.name);
-        Require(std::ranges::includes(scope, own),
+        Require(std::ranges::includes(given, own),
                 "the host has every argument", function.name());
       }
       CheckBlock(function.body, own);

@@ -16,7 +16,7 @@ from measure.command import Argument, Failure, Json, Lamina, file_flags, run, sh
 
 SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck")
 
-# By the number of axes. Each spans several tiles and chunks on every axis, and ends in a partial one.
+# By the number of axes. Each spans several tiles and chunks on each axis, the last of them partial.
 _ODD_SHAPES = {1: (10007,), 2: (701, 1100), 3: (139, 21, 139)}
 _MOST_POINTS_KEPT = 1 << 20
 _STEPS = 3

@@ -39,19 +39,26 @@ _ON_CHIP = """plan {subject}(target=cuda) {{
 """
 
 
+def _plans(explanation: Json) -> str:
+    return "\n".join(kernel["plan"] for kernel in explanation["kernels"] if kernel["plan"])
+
+
 def variants(bench: Bench, program: Path) -> dict[str, Path]:
     """Writes them as programs. The first is the default, for comparison."""
     explanation = bench.lamina("explain", program, "--target", "cuda")
-    kernels = [kernel for kernel in explanation["kernels"] if kernel["plan"]]
-    own = "\n".join(kernel["plan"] for kernel in kernels)
+    own = _plans(explanation)
     plans = {name: re.sub(*change, own) for name, change in _CHANGES.items()}
+    if re.search(r"cache\(r\d+, index=\w+, rolling=True\)", own):
+        # This card has too little shared memory for their windows.
+        smaller = bench.lamina("explain", program, "--target", "cuda", "--arch", "sm_89")
+        plans["as for sm_89"] = _plans(smaller)
     plans = {"default": own} | {name: plan for name, plan in plans.items() if plan != own}
     if int(explanation["arch"].removeprefix("sm_")) < _FIRST_WITH_TENSOR_COPIES:
         plans.pop("tensor copies", None)
     buffers = explanation["storage"]["buffers"]
     if temporaries := [buffer["name"] for buffer in buffers if buffer["role"] == "temporary"]:
         caches = "".join(f"  cache({name}, index=lanes, rolling=True)\n" for name in temporaries)
-        subject = kernels[-1]["writes"][0]
+        subject = [kernel for kernel in explanation["kernels"] if kernel["plan"]][-1]["writes"][0]
         plans["temporaries on the chip"] = _ON_CHIP.format(subject=subject, caches=caches)
 
     paths = {name: bench.new_folder() / program.name for name in plans}
