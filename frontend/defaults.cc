@@ -39,15 +39,19 @@ std::string_view Default::what() const {
   return kNames[static_cast<int>(of)];
 }
 
+double Default::Rounded(double number) const {
+  // A quotient such as 1.1/0.1 passes its whole number by a rounding error.
+  const double slack = std::min(1e-14 * std::abs(number), 1e-3);
+  if (take == Take::kCeil) return std::ceil(number - slack);
+  return take == Take::kFloor ? std::floor(number + slack) : number;
+}
+
 absl::Status Default::Apply(const ir::Program& program,
                             ir::Bindings& bindings) const {
   LAMINA_ASSIGN_OR_RETURN(
       double number,
       AsFinite(ir::Evaluate(value, program, bindings), what(), where));
-  // A quotient such as 1.1/0.1 passes its whole number by a rounding error.
-  const double slack = std::min(1e-14 * std::abs(number), 1e-3);
-  if (take == Take::kCeil) number = std::ceil(number - slack);
-  if (take == Take::kFloor) number = std::floor(number + slack);
+  number = Rounded(number);
   switch (of) {
     case Of::kParameter:
       return Store<double>(number, bindings.parameters[index]);

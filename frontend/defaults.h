@@ -29,6 +29,8 @@ struct Default {
   bool is_extreme() const { return take == Take::kMin || take == Take::kMax; }
   // What messages call it.
   std::string_view what() const;
+  // Its ceiling or floor, if it takes one.
+  double Rounded(double number) const;
   // Works it out from `bindings`, and stores it there. Not for an extreme.
   absl::Status Apply(const ir::Program& program, ir::Bindings& bindings) const;
 };

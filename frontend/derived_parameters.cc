@@ -18,7 +18,6 @@
 #include "frontend/term.h"
 #include "frontend/values.h"
 #include "ir/accesses.h"
-#include "ir/bindings.h"
 #include "ir/diagnostic.h"
 #include "ir/expr.h"
 #include "ir/location.h"
@@ -153,12 +152,7 @@ absl::StatusOr<const Term*> ResolveRounding(std::string_view function,
       .where = where,
       .take = function == "ceil" ? Take::kCeil : Take::kFloor,
       .late = scope.IsEstimated(e)};
-  // The default's own rounding, on a copy that holds just the number.
-  ir::Bindings one = {.parameters = {0}};
-  LAMINA_RETURN_IF_ERROR(
-      (Default{.value = ir::Constant(value), .take = rounded.take}.Apply(
-          scope.program(), one)));
-  const double whole = one.parameters[0];
+  const double whole = rounded.Rounded(value);
   if (e.IsConstant()) return scope.terms().Value(ir::Constant(whole), 0, where);
   return Declare(rounded, absl::StrCat(function, "_value"), whole, operand.uses,
                  scope);
