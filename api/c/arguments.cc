@@ -295,7 +295,7 @@ absl::Status Set(std::string_view key, absl::Span<const double> values,
   } else {
     return ir::UserError({}, absl::StrCat("unknown setting '", key, "'"),
                          "the settings are shape, spacing, origin, dt, steps, "
-                         "threads, keep_pad and resample.NAME");
+                         "threads, keep_pad, check_finite and resample.NAME");
   }
   return absl::OkStatus();
 }

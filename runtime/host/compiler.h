@@ -28,10 +28,10 @@ absl::StatusOr<std::vector<std::string>> FindCompiler();
 // The flags that generated code is built with.
 std::vector<std::string> CompilerFlags(Effort effort);
 
-// The compiler is CXX, else c++, g++ or clang++, else the one that built
-// Lamina. `extra_flags` follow CompilerFlags, and LAMINA_CXXFLAGS follows them.
-// A missing or unusable compiler is a user error. A cached library starts no
-// process.
+// The compiler is CXX, else c++, g++ or clang++, else LAMINA_ZIG, else the one
+// that built Lamina. `extra_flags` follow CompilerFlags, and LAMINA_CXXFLAGS
+// follows them. A missing or unusable compiler is a user error. A cached
+// library starts no process.
 absl::StatusOr<Library> CompileLibrary(
     std::string_view source, Effort effort,
     const std::vector<std::string>& extra_flags = {});
