@@ -117,7 +117,7 @@ TEST(Refuses, BadValues) {
   ExpectRefusal("out = m[$y$, x]", "x plus or minus");
   ExpectRefusal("out = m[$x + 0.5$, y]", "whole number");
   ExpectRefusal("points p(at=[$(1, 2, 3)$])", "2 axes");
-  ExpectRefusal("points p = $x$", "cannot use coordinates");
+  ExpectRefusal("points p = $m$", "cannot use fields");
   ExpectRefusal("region r(x=($0.5$, None))", "whole number");
   ExpectRefusal("$grid(8)$", "already has");
 }
@@ -153,7 +153,7 @@ TEST(Refuses, MisusedPointsAndTargets) {
   ExpectRefusal("inject u += $m$", "no points");
   ExpectRefusal("inject u += src*$rec$", "second set");
   ExpectRefusal("inject u $=$ src", "+=");
-  ExpectRefusal("inject u += (2*$src$).dx", "cannot use points");
+  ExpectRefusal("inject u += ($2*src$).dx", "the points alone");
   ExpectRefusal("out = $src$", "only by inject");
   ExpectRefusal("sample $m$ = u", "not a set of points");
   ExpectRefusal("$out[x+1, y]$ = 1", "move the offset");
