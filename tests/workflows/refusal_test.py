@@ -49,7 +49,7 @@ def test_padding(run, pad, words):
         ("field a(axes=x) = y", "varies along y"),
         ("field a(average=geometric)", "arithmetic and harmonic"),
         ("field a(save=0)", "save is 0"),
-        ("param k = 2; field a(save=k)", "cannot use parameters"),
+        ("field k = 2; field a(save=k)", "cannot use fields"),
         ("field a(save=2, time_order=1)", "frames, not time levels"),
         ("field a(save=2); field b = a", "which has frames"),
         pytest.param("field a(save=1); g = a.dt2", "us = u.dt2", id="frames-dt2"),
