@@ -2,6 +2,7 @@
 // the host's waits.
 #include <dlfcn.h>
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -68,7 +69,7 @@ TEST(Blocks, FillWholeWavesAtAnyShape) {
         static_cast<int>(LaunchOf("update_u", Kernel("acoustic_undamped"),
                                   {.shape = {side, side, side}})
                              .blocks);
-    EXPECT_GE(blocks, 0.9 * 264 * ((blocks + 263) / 264)) << side;
+    EXPECT_GE(blocks, 0.9 * 264 * std::ceil(blocks / 264.0)) << side;
   }
   EXPECT_THAT(LaunchOf("update_u", Kernel("marine_shot")).blocks,
               AllOf(Ge(3 * 132), Le(4 * 132)));
