@@ -133,8 +133,10 @@ absl::StatusOr<std::vector<absl::Status>> GrowthCheck::Finish(Storage& storage,
   LAMINA_RETURN_IF_ERROR(Measure(storage));
   const std::vector<double> last = amplitudes_.back();
   amplitudes_.pop_back();
+  const bool at_rest =
+      std::ranges::max(last) == 0 && !Has<ir::Stop>(storage.placed());
   for (size_t f = 0; f < fields_.size(); ++f) {
-    if (std::ranges::max(last) == 0 && !Has<ir::Stop>(storage.placed())) {
+    if (at_rest) {
       LAMINA_ASSIGN_OR_RETURN(const bool unreached,
                               IsUnreached(fields_[f], storage));
       if (unreached) {

@@ -29,6 +29,7 @@
 #include "api/survey/slips.h"
 #include "frontend/defaults.h"
 #include "io/array.h"
+#include "ir/accesses.h"
 #include "ir/bindings.h"
 #include "ir/diagnostic.h"
 #include "ir/program.h"
@@ -61,8 +62,7 @@ bool HaveSameConstants(const ir::Bindings& a, const ir::Bindings& b) {
 bool OnlyPointsVary(const ShotInputs& inputs, const ir::Program& program) {
   return std::ranges::all_of(inputs.entries(), [&](const auto& entry) {
     return !entry.varies || entry.role != Role::kValues ||
-           ir::Find(program.points,
-                    entry.name.substr(0, entry.name.find('.'))) != nullptr;
+           ir::Find(program.points, ir::OwnerOf(entry.name)) != nullptr;
   });
 }
 

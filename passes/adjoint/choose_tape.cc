@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "ir/accesses.h"
 #include "ir/expr.h"
 #include "ir/program.h"
 #include "ir/traverse.h"
@@ -125,11 +126,11 @@ class TapeChooser::Cut {
     if (const auto found = known.find(e); found != known.end())
       return found->second;
     std::vector<int> inputs;
-    bool of_points = e.op() == Op::kRead && e.subscripts().empty();
+    bool of_points = ir::IsPointRead(e);
     if (e.op() == Op::kRead || e.op() == Op::kStencil) {
       inputs = FieldsUnder(e, need, period);
       for (const Expr read : ir::Collect({e}, Op::kRead))
-        of_points |= read.subscripts().empty();
+        of_points |= ir::IsPointRead(read);
     } else {
       for (const Expr operand : e.operands()) {
         if (const auto input = Vertex(operand, need, period))
