@@ -14,6 +14,7 @@ cc_library(
     deps = [
         ":make_table",
         ":names",
+        ":print_helpers",
         ":print_kernel",
         ":print_merged_launch",
         ":print_table",
@@ -21,9 +22,9 @@ cc_library(
         "//codegen/prelude:cpu_text",
         "//codegen/prelude:cuda_host_text",
         "//codegen/prelude:device_ops_text",
-        "//codegen/prelude:gpu_copy_text",
         "//codegen/prelude:gpu_memory_text",
         "//codegen/prelude:gpu_parts_text",
+        "//codegen/prelude:gpu_shared_launches_text",
         "//codegen/prelude:gpu_tensors_text",
         "//codegen/prelude:gpu_vector_text",
         "//codegen/prelude:host_math_text",
@@ -82,6 +83,7 @@ cc_library(
         "//ir:stage",
         "//ir:statement",
         "//ir:target",
+        "@abseil-cpp//absl/log:check",
         "@abseil-cpp//absl/strings",
     ],
 )
@@ -166,6 +168,20 @@ cc_library(
     deps = [
         ":print_kernel",
         ":writer",
+        "//ir:statement",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+cc_library(
+    name = "print_helpers",
+    srcs = ["print_helpers.cc"],
+    hdrs = ["print_helpers.h"],
+    deps = [
+        ":writer",
+        "//codegen/prelude:gpu_copy_text",
+        "//codegen/prelude:gpu_finite_text",
+        "//codegen/prelude:gpu_waves_text",
         "//ir:statement",
         "@abseil-cpp//absl/strings",
     ],

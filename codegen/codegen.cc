@@ -14,9 +14,9 @@
 #include "codegen/prelude/cpu_text.h"
 #include "codegen/prelude/cuda_host_text.h"
 #include "codegen/prelude/device_ops_text.h"
-#include "codegen/prelude/gpu_copy_text.h"
 #include "codegen/prelude/gpu_memory_text.h"
 #include "codegen/prelude/gpu_parts_text.h"
+#include "codegen/prelude/gpu_shared_launches_text.h"
 #include "codegen/prelude/gpu_tensors_text.h"
 #include "codegen/prelude/gpu_vector_text.h"
 #include "codegen/prelude/host_math_text.h"
@@ -25,6 +25,7 @@
 #include "codegen/prelude/narrow_gpu_text.h"
 #include "codegen/prelude/narrow_types_text.h"
 #include "codegen/prelude/scalars_text.h"
+#include "codegen/print_helpers.h"
 #include "codegen/print_kernel.h"
 #include "codegen/print_merged_launch.h"
 #include "codegen/print_table.h"
@@ -55,8 +56,7 @@ std::vector<std::string> KernelSymbols(const ir::Module& module,
         module.MergedLaunchOf(i) != nullptr && module.Leader(i) == i;
     add(module.functions[i].name() + (leads ? "_and_others" : ""));
   }
-  if (module.target.is_gpu() && module.target.distributed) add("copy_box");
-  if (module.target.is_gpu()) add("find_not_finite");
+  for (const Helper& helper : HelpersOf(module)) add(helper.name);
   return symbols;
 }
 
@@ -93,9 +93,11 @@ void PrintKernels(const ir::Module& module,
 }
 
 std::string DeviceText(const ir::Module& module,
-                       const std::vector<std::string>& symbols) {
+                       const std::vector<std::string>& symbols,
+                       bool may_share_launches = false) {
   Writer out;
   out.Paste(kDeviceOpsText);
+  if (may_share_launches) out.Paste(kGpuSharedLaunchesText);
   out.Paste(
       "#define LAMINA_INLINE LAMINA_DEVICE\n#define LAMINA_UNROLL "
       "_Pragma(\"unroll\")\n");
@@ -105,27 +107,9 @@ std::string DeviceText(const ir::Module& module,
   if (!module.merged.empty()) out.Paste(kGpuPartsText);
   if (module.HasTensorMaps()) out.Paste(kGpuTensorsText);
   PrintKernels(module, symbols, out);
-  if (module.target.distributed) {
-    const std::string& copy = symbols[symbols.size() - 2];
-    out.Paste(kGpuCopyText);
-    out.Line("LAMINA_KERNEL(256, 1)");
-    out.Open(
-        copy,
-        "(const char* from, i64 from_plane, i64 from_row, char* to, i64 "
-        "to_plane, i64 to_row, i64 count, i64 rows, i64 length, int bytes)");
-    out.Line(
-        "copy_box(from, from_plane, from_row, to, to_plane, to_row, count, "
-        "rows, length, bytes);");
-    out.Close();
-    out.Line("LAMINA_EXPORT_KERNEL(", copy, ")\n");
-  }
-  out.Line("LAMINA_KERNEL(256, 1)");
-  out.Open(symbols.back(),
-           "(const unsigned* words, i64 count, int stride, unsigned exponents, "
-           "int* found)");
-  out.Line("find_not_finite(words, count, stride, exponents, found);");
-  out.Close();
-  out.Line("LAMINA_EXPORT_KERNEL(", symbols.back(), ")");
+  size_t number = module.functions.size();
+  for (const Helper& helper : HelpersOf(module))
+    PrintHelper(helper, symbols[number++], out);
   return out.text();
 }
 
@@ -157,7 +141,7 @@ std::string HostText(const ir::Module& module,
   out.Paste(
       "// ---- This program's table ----\nnamespace {\nnamespace lamina::step "
       "{\n");
-  PrintTable(MakeTable(module, /*checks_periods=*/true),
+  PrintTable(MakeTable(module, /*embedded=*/true),
              gpu ? "nullptr" : "::kernels::kEntries", out);
   PrintDefaultSetup(module.program, out);
   std::vector<std::string> names, addresses;
@@ -242,7 +226,8 @@ Source Generate(const ir::Module& module) {
   Source source = {.kernels = KernelSymbols(module, "lamina_kernel"),
                    .table = MakeTable(module)};
   if (module.target.is_gpu()) {
-    source.device = DeviceText(module, source.kernels);
+    source.device =
+        DeviceText(module, source.kernels, source.table.CanShareLaunches());
   } else {
     source.host =
         CpuText(module, source.kernels) +

@@ -31,6 +31,9 @@ using ir::Index;
 using step::Node;
 using Role = ir::Buffer::Role;
 
+// A smaller grid's step takes about as long as the look that would shorten it.
+constexpr int kLeastPointsToSkipOnGpu = 1 << 22;
+
 template <typename T>
 int Count(const std::vector<T>& list) {
   return static_cast<int>(list.size());
@@ -41,7 +44,7 @@ class TableMaker {
   explicit TableMaker(const ir::Module& module)
       : module_(module), program_(module.program), formulas_(module, table_) {}
 
-  step::OwnedTable Make(bool checks_periods) && {
+  step::OwnedTable Make(bool embedded) && {
     for (const ir::Allocation& allocation : module_.allocations)
       AddBuffer(allocation);
     for (const ir::Function& function : module_.functions) AddKernel(function);
@@ -75,13 +78,14 @@ class TableMaker {
     h.has_rows = !program_.points.empty() || !program_.reductions.empty() ||
                  !program_.series.empty();
     MarkSeriesAndPositions();
-    if (checks_periods) h.refused = formulas_.Real(ChangedPeriods());
+    if (embedded) h.refused = formulas_.Real(ChangedPeriods());
     h.grid_axes = program_.grid.axes;
     h.buffer_count = Count(table_.buffers);
     h.kernel_count = Count(table_.kernels);
     h.point_table_count = Count(table_.point_tables);
-    h.skips = program_.options.skip_zeros.value_or(true) &&
-              std::ranges::any_of(table_.buffers, &step::Buffer::tracked);
+    const bool unasked_on_gpu = h.on_gpu && !program_.options.skip_zeros;
+    h.skips = module_.SkipsZeros() && !(unasked_on_gpu && embedded);
+    if (unasked_on_gpu) h.least_points_to_skip = kLeastPointsToSkipOnGpu;
     h.lanes = ir::VectorLanes(module_.target, program_.type);
     h.zero_threshold = formulas_.Real(
         ir::Constant(program_.options.zero_threshold.value_or(0)));
@@ -244,6 +248,7 @@ class TableMaker {
     k.box_formulas = formulas_.FinishKernel();
     if (!stage.wave_reach) return;
     std::ranges::copy(*stage.wave_reach, k.reach);
+    k.reads_stored_neighbours = stage.kind != ir::Stage::Kind::kGrid;
     k.stores.begin = Count(table_.arguments);
     for (const ir::Pointer& p : function.pointers) {
       if (p.written)
@@ -413,8 +418,8 @@ class TableMaker {
 
 }  // namespace
 
-step::OwnedTable MakeTable(const ir::Module& module, bool checks_periods) {
-  return TableMaker(module).Make(checks_periods);
+step::OwnedTable MakeTable(const ir::Module& module, bool embedded) {
+  return TableMaker(module).Make(embedded);
 }
 
 }  // namespace lamina::codegen

@@ -7,10 +7,10 @@
 
 namespace lamina::codegen {
 
-// With `checks_periods`, it refuses a run that changes a parameter which an
-// `every` or a `save` follows.
-step::OwnedTable MakeTable(const ir::Module& module,
-                           bool checks_periods = false);
+// One that is `embedded` in a user's program refuses a run that changes a
+// parameter which an `every` or a `save` follows. On a GPU it skips zeros only
+// if asked, since the user may count on steps that never wait.
+step::OwnedTable MakeTable(const ir::Module& module, bool embedded = false);
 
 }  // namespace lamina::codegen
 

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "codegen/names.h"
 #include "codegen/print_expr.h"
@@ -273,6 +274,10 @@ class KernelPrinter {
     if (std::ranges::count(function_.kernel.caches, ir::CopyKind::kAsync,
                            &ir::Cache::copy) > 0)
       out_.Line("lamina_wait_copies<0>();");
+  }
+
+  void operator()(const ir::SharedUse& /*use*/) {
+    CHECK(false) << "barriers have not been placed";
   }
 
   void operator()(const ir::Fetch& fetch) {

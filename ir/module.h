@@ -167,6 +167,12 @@ struct Module {
                             allocations.begin());
   }
 
+  bool SkipsZeros() const {
+    return program.options.skip_zeros.value_or(true) &&
+           std::ranges::any_of(allocations, [](const Allocation& a) {
+             return a.buffer.tracked;
+           });
+  }
   bool HasTensorMaps() const {
     return std::ranges::any_of(functions, [](const Function& function) {
       return !function.tensor_maps.empty();

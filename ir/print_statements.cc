@@ -93,6 +93,11 @@ class Printer {
   void operator()(Sync s) {
     Line(Pick<Sync, 3>(s, {"barrier", "commit", "wait"}));
   }
+  void operator()(const SharedUse& s) {
+    Line(absl::StrCat("shared: read {", absl::StrJoin(s.read, ", "),
+                      "}, overwrite {", absl::StrJoin(s.overwritten, ", "),
+                      "}, arrive {", absl::StrJoin(s.arrived, ", "), "}"));
+  }
   void operator()(const Fetch& s) { Line("prefetch " + Text(s.read)); }
 
  private:

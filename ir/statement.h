@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -100,13 +101,22 @@ struct TensorCopy {
 
 enum class Sync { kBarrier, kCommitCopies, kWaitForCopies };
 
+// What the statements up to the next of these do with caches that a block's
+// threads share. PlaceBarriers turns it into a barrier, or removes it.
+struct SharedUse {
+  std::set<std::string> read = {};
+  std::set<std::string> overwritten = {};
+  // Those whose new values this thread has then stored, or waited for.
+  std::set<std::string> arrived = {};
+};
+
 struct Fetch {
   Expr read;
 };
 
 struct Stmt {
   std::variant<For, Lanes, If, LetIndex, LetValue, Allocate, Store, AsyncCopy,
-               TensorCopy, Sync, Fetch>
+               TensorCopy, Sync, SharedUse, Fetch>
       node;
 
   template <typename T>

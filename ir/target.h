@@ -42,8 +42,9 @@ struct Target {
   bool has_costly_launches() const { return is_gpu(); }
   // Whether the host cuts rows only at multiples of the vector's length.
   bool aligns_tiles() const { return !distributed; }
-  // Whether the host can afford to look at what each kernel has stored.
-  bool skips_zeros() const { return !is_gpu(); }
+  // Whether the host can learn where fields are zero. It cannot afford to look
+  // at each halo that comes to a GPU.
+  bool skips_zeros() const { return !(is_gpu() && distributed); }
   // Whether a loop can run out of registers for the addresses of its rows.
   bool has_few_address_registers() const { return !is_gpu(); }
   int widest_access_bytes() const { return is_gpu() ? 16 : vector_bytes; }

@@ -22,8 +22,10 @@
 #include "passes/lower/find_arguments.h"
 #include "passes/lower/lower_program.h"
 #include "passes/lower/merge_launches.h"
+#include "passes/lower/place_barriers.h"
 #include "passes/lower/read_device_scalars.h"
 #include "passes/optimize/align_vectors.h"
+#include "passes/optimize/bind_tile_bounds.h"
 #include "passes/optimize/flatten_parallel_loops.h"
 #include "passes/optimize/name_bounds.h"
 #include "passes/optimize/name_common.h"
@@ -172,6 +174,7 @@ constexpr Pass kPasses[] = {
 
   {"allocate", kModule, Allocate},
   {"lower-kernels", kModule, [](Unit& u) { return LowerProgram(u.planned, u.module); }},
+  {"place-barriers", kModule, OnFunctions<PlaceBarriers>},
   {"flatten-parallel-loops", kModule, OnFunctions<FlattenParallelLoops>},
   {"sum-in-vectors", kModule, OnFunctions<SumInVectors>},
   {"pin-strides", kModule, [](Unit& u) { PinStrides(u.module); return absl::OkStatus(); }},
@@ -181,6 +184,8 @@ constexpr Pass kPasses[] = {
   {"share-row-loads", kModule, OnFunctions<ShareRowLoads, Module>},
   {"name-common", kModule, OnFunctions<NameCommonSubexpressions>},
   {"name-bounds", kModule, OnFunctions<NameLoopBounds, Module>},
+  // After aligning, which needs to see what the bounds are multiples of.
+  {"bind-tile-bounds", kModule, OnFunctions<BindTileBounds, Module>},
   {"read-device-scalars", kModule, OnFunctions<ReadDeviceScalars, Module>},
   // Last, since it must see all that each function reads.
   {"merge-launches", kModule, [](Unit& u) { MergeLaunches(u.module); return absl::OkStatus(); }},

@@ -58,6 +58,7 @@ cc_library(
         ":device",
         ":exchanger",
         ":gaps",
+        ":shared_launches",
         ":simulation",
         "//ir:diagnostic",
         "//ir:program",
@@ -97,6 +98,7 @@ cc_library(
         "//runtime/step:table",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
     ],
 )
 
@@ -133,5 +135,17 @@ cc_library(
         "//ir:diagnostic",
         "//runtime/host:host_memory",
         "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "shared_launches",
+    srcs = ["shared_launches.cc"],
+    hdrs = ["shared_launches.h"],
+    deps = [
+        ":device",
+        "//ir:diagnostic",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )

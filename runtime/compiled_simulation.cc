@@ -30,6 +30,7 @@
 #include "runtime/host/memory_check.h"
 #include "runtime/host/system.h"
 #include "runtime/lamina_abi.h"
+#include "runtime/shared_launches.h"
 #include "runtime/simulation.h"
 #include "runtime/step/step.h"
 #include "runtime/step/table.h"
@@ -129,6 +130,11 @@ class CompiledSimulation final : public Simulation {
       if (!(needed <= static_cast<double>(bytes)))
         return refusal(absl::StrCat("only ", available, " is available"));
     }
+    if (SharedLaunches* const all = SharedLaunches::OfThisThread();
+        all != nullptr && program_->make_sharing_device) {
+      LAMINA_ASSIGN_OR_RETURN(
+          queue_, all->Open(program_, program_->make_sharing_device, *device_));
+    }
     int result = step::Create(table_, setup_, host_, threads_.team(), &state_,
                               lender != nullptr ? lender->state_ : nullptr);
     for (const auto& [points, path] : bindings_.paths) {
@@ -171,6 +177,7 @@ class CompiledSimulation final : public Simulation {
   absl::Status Advance(int64_t first, int64_t last) override {
     device_->SetTiming(true);
     const int result = step::Advance(state_, first, last);
+    Note(FinishSharedLaunches());
     device_->SetTiming(false);
     const bool stopped = result == LAMINA_STOPPED;
     set_stopped_at(stopped ? std::optional(step::LastStep(state_))
@@ -288,12 +295,32 @@ class CompiledSimulation final : public Simulation {
   // The parts of one launch share its time equally.
   double DeviceSeconds(int kernel) const {
     const auto [begin, end] = table_.kernels[kernel].parts;
-    const double seconds =
-        device_->KernelSeconds(program_->table.Leader(kernel));
+    const int leader = program_->table.Leader(kernel);
+    const double seconds = queue_ != nullptr ? queue_->KernelSeconds(leader)
+                                             : device_->KernelSeconds(leader);
     if (begin == end) return seconds;
     const auto own = std::ranges::count(
         table_.parts + begin, table_.parts + end, kernel, &step::Part::kernel);
     return seconds * static_cast<double>(own) / (end - begin);
+  }
+
+  absl::Status FinishSharedLaunches() {
+    return queue_ != nullptr ? queue_->Finish() : absl::OkStatus();
+  }
+
+  // For work that must follow all the launches so far.
+  Device& DeviceInOrder() {
+    Note(FinishSharedLaunches());
+    return *device_;
+  }
+
+  absl::Status Launch(const KernelLaunch& launch) {
+    const bool is_shared = queue_ != nullptr &&
+                           launch.kernel < table_.header.kernel_count &&
+                           table_.kernels[launch.kernel].in_step;
+    return is_shared ? queue_->Add(launch,
+                                   program_->table.ArgumentCount(launch.kernel))
+                     : DeviceInOrder().Launch(launch);
   }
 
   absl::Status Lend(const std::string& name, int level, const Visitor& visit,
@@ -380,13 +407,15 @@ class CompiledSimulation final : public Simulation {
   static int OnUpload(void* context, void* to, const void* from,
                       int64_t bytes) {
     if (bytes == 0) return 0;
-    return Self(context).Note(Self(context).device_->Upload(to, from, bytes));
+    return Self(context).Note(
+        Self(context).DeviceInOrder().Upload(to, from, bytes));
   }
 
   static int OnDownload(void* context, void* to, const void* from,
                         int64_t bytes) {
     if (bytes == 0) return 0;
-    return Self(context).Note(Self(context).device_->Download(to, from, bytes));
+    return Self(context).Note(
+        Self(context).DeviceInOrder().Download(to, from, bytes));
   }
 
   static int OnLaunch(void* context, int32_t kernel, const int64_t blocks[3],
@@ -397,11 +426,11 @@ class CompiledSimulation final : public Simulation {
     if (!self.failure_.ok()) return 1;
     if (blocks[0] <= 0 || blocks[1] <= 0 || blocks[2] <= 0) return 0;
     return self.Note(
-        self.device_->Launch({.kernel = kernel,
-                              .blocks = {blocks[0], blocks[1], blocks[2]},
-                              .threads = {threads[0], threads[1], threads[2]},
-                              .shared_bytes = shared_bytes,
-                              .arguments = arguments}));
+        self.Launch({.kernel = kernel,
+                     .blocks = {blocks[0], blocks[1], blocks[2]},
+                     .threads = {threads[0], threads[1], threads[2]},
+                     .shared_bytes = shared_bytes,
+                     .arguments = arguments}));
   }
 
   static int OnEncodeTensorMap(void* context, const lamina_tensor* tensor,
@@ -415,6 +444,8 @@ class CompiledSimulation final : public Simulation {
   }
 
   static int OnPass(void* context, int repeat, int64_t pass, bool after) {
+    if (Self(context).has_watcher())
+      Self(context).Note(Self(context).FinishSharedLaunches());
     const absl::StatusOr<bool> last =
         Self(context).NotePass(repeat, pass, after);
     if (Self(context).Note(last.status()) != 0) return LAMINA_HOST_FAILED;
@@ -443,6 +474,7 @@ class CompiledSimulation final : public Simulation {
   const step::Table table_;
   step::ThreadTeam threads_;
   const std::unique_ptr<Device> device_;
+  std::unique_ptr<SharedLaunches::Queue> queue_;
   Exchanger exchanger_;
   const ir::Bindings bindings_;
   const lamina_host host_ = {.context = this,

@@ -32,6 +32,8 @@ struct CompiledProgram {
   step::OwnedTable table;
   std::vector<std::string> kernel_names;
   const step::CpuKernel* cpu_kernels = nullptr;
+  // Null unless its simulations can share launches.
+  DeviceFactory make_sharing_device = nullptr;
 };
 
 absl::StatusOr<std::unique_ptr<Simulation>> StartSimulation(

@@ -5,8 +5,10 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -45,6 +47,8 @@ class Device {
   // Lets kernels use memory of another simulation on the same hardware, in
   // place of what was admitted before.
   virtual void Admit(const void* /*memory*/, int64_t /*bytes*/) {}
+  // The same for all the memory of those devices.
+  virtual void AdmitMemoryOf(const std::vector<const Device*>& /*others*/) {}
   // Both have finished with `host` on return.
   virtual absl::Status Upload(void* device, const void* host,
                               int64_t bytes) = 0;
@@ -101,6 +105,8 @@ class Device {
   // As of the last Wait; zero if it is not measured.
   virtual double KernelSeconds(int /*kernel*/) const { return 0; }
 };
+
+using DeviceFactory = std::function<absl::StatusOr<std::unique_ptr<Device>>()>;
 
 // What a GPU allows one kernel. The defaults hold for every supported one.
 struct LaunchLimits {

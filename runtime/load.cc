@@ -1,6 +1,8 @@
 #include "runtime/load.h"
 
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "ir/bindings.h"
 #include "ir/status_macros.h"
 #include "ir/target.h"
@@ -31,6 +34,38 @@ std::vector<std::string> EntryNames(const CompiledProgram& program) {
   for (int i = 0; i < names.size(); ++i)
     names[i] = program.kernel_names[program.table.Leader(i)];
   return names;
+}
+
+struct Devices {
+  DeviceFactory make;
+  bool from_cache = false;
+};
+using Compiler = std::function<absl::StatusOr<Devices>(std::string_view)>;
+
+// The source is compiled again if a survey comes to share its launches.
+absl::StatusOr<LoadedProgram> LoadDeviceCode(CompiledProgram program,
+                                             std::string_view source,
+                                             const Compiler& compile) {
+  LAMINA_ASSIGN_OR_RETURN(Devices devices, compile(source));
+  struct Sharing {
+    std::string source;
+    std::mutex mutex = {};
+    Devices devices = {};
+  };
+  if (program.table.CanShareLaunches()) {
+    program.make_sharing_device =
+        [compile, sharing = std::make_shared<Sharing>(absl::StrCat(
+                      "#define LAMINA_SHARED_LAUNCHES\n",
+                      source))]() -> absl::StatusOr<std::unique_ptr<Device>> {
+      const std::scoped_lock lock(sharing->mutex);
+      if (!sharing->devices.make) {
+        LAMINA_ASSIGN_OR_RETURN(sharing->devices, compile(sharing->source));
+      }
+      return sharing->devices.make();
+    };
+  }
+  return LoadedProgram(std::move(program), std::move(devices.make),
+                       devices.from_cache);
 }
 
 }  // namespace
@@ -57,13 +92,16 @@ absl::StatusOr<LoadedProgram> LoadForCpu(CompiledProgram program,
 absl::StatusOr<LoadedProgram> LoadForCuda(CompiledProgram program,
                                           std::string_view device_source,
                                           std::shared_ptr<const Gpu> gpu) {
-  LAMINA_ASSIGN_OR_RETURN(
-      Cubin cubin, CompileCubin(device_source, gpu->target().compute_capability,
-                                gpu->driver_version()));
-  LoadedProgram::DeviceFactory devices =
-      CudaDevices(std::move(gpu), std::move(cubin.image), EntryNames(program));
-  return LoadedProgram(std::move(program), std::move(devices),
-                       cubin.from_cache);
+  const Compiler compile =
+      [gpu = std::move(gpu), names = EntryNames(program)](
+          std::string_view source) -> absl::StatusOr<Devices> {
+    LAMINA_ASSIGN_OR_RETURN(
+        Cubin cubin, CompileCubin(source, gpu->target().compute_capability,
+                                  gpu->driver_version()));
+    return Devices{CudaDevices(gpu, std::move(cubin.image), names),
+                   cubin.from_cache};
+  };
+  return LoadDeviceCode(std::move(program), device_source, compile);
 }
 
 absl::StatusOr<LoadedProgram> LoadForEmulator(CompiledProgram program,
@@ -71,19 +109,19 @@ absl::StatusOr<LoadedProgram> LoadForEmulator(CompiledProgram program,
                                               const ir::Target& target,
                                               const LoadOptions& options) {
   LAMINA_ASSIGN_OR_RETURN(const bool reversed, EnvironmentReversesOrder());
-
-  LAMINA_ASSIGN_OR_RETURN(
-      const Library kernels,
-      CompileForEmulator(device_source, options.extra_flags));
-  const std::vector<std::string> names = EntryNames(program);
-  return LoadedProgram(
-      std::move(program),
-      [kernels, target, names,
-       reverse_order = reversed || options.reverse_order,
-       on_load = options.on_load] {
-        return MakeEmulator(kernels, names, target, reverse_order, on_load);
-      },
-      kernels.from_cache);
+  const Compiler compile =
+      [target, options, reversed, names = EntryNames(program)](
+          std::string_view source) -> absl::StatusOr<Devices> {
+    LAMINA_ASSIGN_OR_RETURN(const Library kernels,
+                            CompileForEmulator(source, options.extra_flags));
+    return Devices{[=] {
+                     return MakeEmulator(kernels, names, target,
+                                         reversed || options.reverse_order,
+                                         options.on_load);
+                   },
+                   kernels.from_cache};
+  };
+  return LoadDeviceCode(std::move(program), device_source, compile);
 }
 
 }  // namespace lamina::runtime

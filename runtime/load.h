@@ -5,7 +5,6 @@
 #ifndef LAMINA_RUNTIME_LOAD_H_
 #define LAMINA_RUNTIME_LOAD_H_
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -35,9 +34,6 @@ struct LoadOptions {
 // cheap to copy, and a simulation may outlive it.
 class LoadedProgram {
  public:
-  using DeviceFactory =
-      std::function<absl::StatusOr<std::unique_ptr<Device>>()>;
-
   LoadedProgram(CompiledProgram program, DeviceFactory make_device,
                 bool from_cache)
       : program_(std::make_shared<CompiledProgram>(std::move(program))),

@@ -101,6 +101,7 @@ class Simulation {
                ? absl::OkStatus()
                : absl::CancelledError("cancelled inside a repeat");
   }
+  bool has_watcher() const { return static_cast<bool>(watcher_); }
   absl::StatusOr<bool> NotePass(int repeat, int64_t pass, bool after) const {
     return watcher_ ? watcher_(repeat, pass, after) : false;
   }

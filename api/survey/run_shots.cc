@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <iterator>
 #include <memory>
 #include <mutex>
@@ -32,6 +33,7 @@
 #include "runtime/host/machine.h"
 #include "runtime/host/system.h"
 #include "runtime/mpi/world.h"
+#include "runtime/shared_launches.h"
 
 namespace lamina::api {
 namespace {
@@ -52,6 +54,10 @@ class Crew {
         shots_(shots),
         shares_done_(runner.at_once()),
         working_(runner.at_once()) {
+    for (int gpu = 0, gpus = runner.gpus(); gpu < gpus; ++gpu) {
+      const int threads = (runner.at_once() - gpu + gpus - 1) / gpus;
+      if (threads > 1) shared_launches_.emplace_back(threads);
+    }
     for (int i = 0; i < runner.at_once(); ++i)
       threads_.emplace_back([this, i] { Work(i); });
   }
@@ -99,6 +105,10 @@ class Crew {
   void Work(int worker) {
     runtime::UseEveryUsableCore();
     const runtime::Gpu::Turn turn(worker);
+    std::optional<runtime::SharedLaunches::Member> member;
+    if (const int gpu = worker % std::max(runner_.gpus(), 1);
+        gpu < shared_launches_.size())
+      member.emplace(shared_launches_[gpu]);
     const runtime::ProcessWatch watch([this] { return !cancelled_; });
     const auto& gradient = runner_.survey().plan().gradient;
     std::optional<runtime::MemoryRecycler> recycler;
@@ -109,6 +119,7 @@ class Crew {
     } catch (const std::bad_alloc&) {
       status = absl::ResourceExhaustedError("a shot ran out of memory");
     }
+    member.reset();
     const std::scoped_lock lock(mutex_);
     status_.Update(status);
     // Shots in flight are worth finishing only if they will be kept.
@@ -193,6 +204,8 @@ class Crew {
   absl::Status status_;
   int64_t finished_ = 0;
   std::optional<Summary> total_;
+  // For each GPU that has several threads.
+  std::deque<runtime::SharedLaunches> shared_launches_;
   std::vector<std::jthread> threads_;  // Last, so that they are joined first.
 };
 

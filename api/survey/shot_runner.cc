@@ -34,6 +34,7 @@
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
 #include "passes/pipeline.h"
+#include "runtime/cuda/gpu.h"
 #include "runtime/host/machine.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/lamina_abi.h"
@@ -45,6 +46,11 @@ using Kind = Variable::Kind;
 
 // The rest is for outputs on their way, and for other programs.
 constexpr double kShareOfFree = 0.7;
+
+// A step of fewer points takes little longer than its launches do.
+constexpr double kPointsThatFillAGpu = 1 << 21;
+// Each has a thread of the host.
+constexpr int kMostShotsOnAGpu = 16;
 
 double StateBytes(const Executable& executable, const Job& job) {
   if (executable.compilation() == nullptr)
@@ -169,9 +175,10 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::Prepare(
   // Shots on separate cores never wait for each other, as threads do.
   if (options.backend != Backend::kCuda && options.world == nullptr)
     at_once_ = static_cast<int>(std::clamp<int64_t>(shots, 1, job.threads));
-  if (options.world == nullptr && options.devices.size() > 1)
-    at_once_ = static_cast<int>(
-        std::clamp<int64_t>(shots, 1, std::ssize(options.devices)));
+  if (options.backend == Backend::kCuda && options.world == nullptr) {
+    LAMINA_ASSIGN_OR_RETURN(const int each, ShotsOnOneGpu());
+    at_once_ = static_cast<int>(std::clamp<int64_t>(shots, 1, gpus() * each));
+  }
   if (survey_.plan().gradient) return PrepareGradient(ranks_on_machine);
 
   if (at_once_ > 1 && options.backend != Backend::kCuda) {
@@ -191,6 +198,32 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::Prepare(
   model_ = *std::move(model);
   model_->simulation().KeepOnlyConstants();
   return model_->warnings();
+}
+
+int ShotRunner::gpus() const {
+  const Options& options = survey_.program().options();
+  return options.backend == Backend::kCuda
+             ? std::max(static_cast<int>(options.devices.size()), 1)
+             : 0;
+}
+
+// A gradient's memory is shared out later.
+absl::StatusOr<int> ShotRunner::ShotsOnOneGpu() const {
+  const Program& program = survey_.program();
+  const Job& job = survey_.largest().job;
+  double points = 1;
+  for (const int64_t side : job.bindings.shape)
+    points *= static_cast<double>(std::max<int64_t>(side, 1));
+  double shots = kPointsThatFillAGpu / points;
+  if (!survey_.plan().gradient && shots >= 2) {
+    LAMINA_ASSIGN_OR_RETURN(const int64_t free,
+                            program.runs_on_gpu()
+                                ? (*program.gpu())->FreeBytes()
+                                : runtime::AvailableMemoryBytes());
+    shots = std::min(shots, kShareOfFree * static_cast<double>(free) / gpus() /
+                                StateBytes(*executable_, job));
+  }
+  return static_cast<int>(std::clamp<double>(shots, 1, kMostShotsOnAGpu));
 }
 
 absl::StatusOr<std::vector<absl::Status>> ShotRunner::PrepareGradient(
@@ -229,7 +262,7 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::PrepareGradient(
     return plan.ok() && plan->checkpoints == 0 && !plan->summary.on_disk;
   };
   while (at_once_ > 1 && !is_stored(at_once_))
-    at_once_ = EvenShare(at_once_ - 1, job.threads);
+    at_once_ = gpus() > 0 ? at_once_ - 1 : EvenShare(at_once_ - 1, job.threads);
   if (at_once_ > 1 || !gradient_.memory) {
     gradient_.memory.reset();
     gradient_.budget = share(at_once_);

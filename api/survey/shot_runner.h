@@ -36,6 +36,8 @@ class ShotRunner {
   absl::StatusOr<std::vector<absl::Status>> Prepare(int64_t shots,
                                                     int ranks_on_machine = 1);
   int at_once() const { return at_once_; }
+  // Threads take these in turn. There are none on a CPU.
+  int gpus() const;
   // That of a shot of no steps.
   Summary EmptySummary() const;
 
@@ -49,6 +51,7 @@ class ShotRunner {
  private:
   class Emitter;
 
+  absl::StatusOr<int> ShotsOnOneGpu() const;
   absl::StatusOr<std::vector<absl::Status>> PrepareGradient(
       int ranks_on_machine);
   absl::StatusOr<std::shared_ptr<const Adjoint>> AdjointFor(

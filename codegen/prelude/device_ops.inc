@@ -36,6 +36,11 @@ LAMINA_DEVICE void lamina_add_to(T* sum, T term) {
 // Adds one, and gives the count before.
 LAMINA_DEVICE int lamina_count(unsigned* counter) { return atomicAdd(counter, 1u); }
 
+// Most calls change nothing, and a read is much cheaper than an atomic.
+LAMINA_DEVICE void lamina_raise(int* most, int value) {
+  if (*static_cast<volatile int*>(most) < value) atomicMax(most, value);
+}
+
 // Other blocks see what this one has stored before they see what follows.
 LAMINA_DEVICE void lamina_fence() { __threadfence(); }
 
@@ -184,6 +189,7 @@ LAMINA_DEVICE void lamina_wait_copies() {
 LAMINA_DEVICE void lamina_prefetch(const void*) {}
 
 LAMINA_DEVICE int lamina_count(unsigned* counter) { return (*counter)++; }
+LAMINA_DEVICE void lamina_raise(int* most, int value) { *most = *most < value ? value : *most; }
 LAMINA_DEVICE void lamina_fence() {}
 
 // One block runs at a time, so this one would wait for ever.

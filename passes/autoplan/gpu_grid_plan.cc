@@ -69,13 +69,19 @@ Tile TileOf(int axes, int lanes, bool short_rows) {
   return {lanes, std::max(16 * lanes, 32), lanes > 1 ? kRows : kRows / 2};
 }
 
-// Binds the blocks and threads, and gives the index of the lanes.
-std::string BindTile(int axes, const Tile& tile, PlanWriter& plan) {
+struct Indices {
+  std::string lane;
+  std::string plane = {};  // In 3D: the loop that walks along x.
+};
+
+// Binds the blocks and threads.
+Indices BindTile(int axes, const Tile& tile, PlanWriter& plan) {
   const std::string row(ir::kAxisNames[axes - 1]);
   const std::string thread = plan.Split(row, tile.width);
-  std::string lane = plan.Split(thread, tile.lanes);
+  const std::string lane = plan.Split(thread, tile.lanes);
+  Indices indices = {lane};
   if (axes == 3) {
-    const std::string xx = plan.Split("x", 64);
+    const std::string xx = indices.plane = plan.Split("x", 64);
     const std::string yy = plan.Split("y", tile.rows);
     plan.Reorder({"x", "y", row, yy, thread, xx, lane});
     plan.Bind("y", GpuAxis::kBlockY);
@@ -91,7 +97,7 @@ std::string BindTile(int axes, const Tile& tile, PlanWriter& plan) {
   plan.Bind(row, GpuAxis::kBlockX);
   plan.Bind(thread, GpuAxis::kThreadX);
   plan.Mark(ir::Mark::Kind::kVectorize, {lane});
-  return lane;
+  return indices;
 }
 
 // Without `reads`, a temporary would be computed into its cache.
@@ -301,7 +307,7 @@ void WriteGpuGridPlan(const ir::Stage& stage,
   if (registers > kMostQueueRegisters) queues.clear();
 
   const Tile tile = TileOf(axes, lanes, short_rows);
-  const std::string lane = BindTile(axes, tile, plan);
+  const auto [lane, plane] = BindTile(axes, tile, plan);
   if (streams_along_x) plan.Mark(ir::Mark::Kind::kBalance, {"x"});
   CacheTemporaries(set, lane, /*rolling=*/axes > 1, plan);
   // A block with windows may have a multiprocessor to itself.
@@ -341,6 +347,10 @@ void WriteGpuGridPlan(const ir::Stage& stage,
         std::ranges::any_of(inner, Is(stream)) && caches.FetchAhead(value))
       plan.Add(std::move(value));
   }
+  // Windows leave no room for the coefficients of the temporaries. They can
+  // at least be in L2 when a plane needs them.
+  if (!set.temporaries.empty() && !caches.tiles().empty())
+    plan.Add(ir::Prefetch{{plane}, {1}});
 }
 
 }  // namespace lamina::passes

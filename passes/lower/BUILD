@@ -209,3 +209,13 @@ cc_library(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+cc_library(
+    name = "place_barriers",
+    srcs = ["place_barriers.cc"],
+    hdrs = ["place_barriers.h"],
+    deps = [
+        "//ir:index",
+        "//ir:statement",
+    ],
+)

@@ -48,20 +48,6 @@ bool OutlivesIteration(const Cache* cache) {
   return cache->rolling || cache->ahead != Ahead::kNo;
 }
 
-// A loop counts, since one that never runs has used nothing.
-bool EndsWithBarrier(const Block& block) {
-  if (block.empty()) return false;
-  if (const auto* loop = block.back().As<ir::For>()) {
-    return EndsWithBarrier(loop->body);
-  }
-  const Sync* last = block.back().As<Sync>();
-  return last != nullptr && *last == Sync::kBarrier;
-}
-
-void AddBarrier(Block& block) {
-  if (!EndsWithBarrier(block)) block.push_back({Sync::kBarrier});
-}
-
 // Keeps the names that `body` declares from its siblings.
 Block Scoped(Block body) {
   if (body.size() < 2) return body;
@@ -105,12 +91,13 @@ class KernelLowerer : public SweepLowerer {
         caches_[depth], [](const Cache* c) { return !c->write_back.empty(); });
     Append(block, writes_back ? Scoped(std::move(inner)) : std::move(inner));
     for (const Cache* cache : std::views::reverse(caches_[depth])) {
+      if (IsShared(cache) && !cache->write_back.empty())
+        Note(depth, {.read = {cache->name}}, block);
       for (const ir::Sweep& write_back : cache->write_back) {
         Append(block, in_use.Around(
                           Scoped(SweepLowerer(write_back, context()).Lower())));
       }
     }
-    if (Repeats(depth) && RefillOvertakesReads(depth)) AddBarrier(block);
     if (synchronizes) return block;
     // Sums stay in registers only if no partial tile shares their cache.
     if (depth == full_tiles_depth_ ||
@@ -137,12 +124,15 @@ class KernelLowerer : public SweepLowerer {
   // Declares and primes the caches that last from one iteration to the next.
   Block Complete(int depth, ir::For loop, const Guards& guards) override {
     Block block;
-    bool overlaps_next_run = false;
     for (const Cache* cache : caches_[depth + 1]) {
       if (!OutlivesIteration(cache)) continue;
       Append(block, declarations_.at(cache->name));
+      const bool warms_up =
+          cache->rolling && !cache->computed && cache->warm_up > 0;
+      if (warms_up || cache->ahead == Ahead::kInPlace)
+        Note(depth + 1, UseOfFill(*cache), block);
       const Index begin = loop.range.begin - Lead(*cache);
-      if (cache->rolling && !cache->computed && cache->warm_up > 0) {
+      if (warms_up) {
         ir::For warm_up = {loop.index,
                            {begin - cache->warm_up, begin},
                            1,
@@ -155,51 +145,56 @@ class KernelLowerer : public SweepLowerer {
       if (cache->ahead != Ahead::kNo)
         Append(block,
                Substitute(FillAhead(*cache, guards), {{loop.index, begin}}));
-      overlaps_next_run |= IsShared(cache) && cache->ahead == Ahead::kInPlace;
     }
     loop.range.begin = loop.range.begin - EarlyStart(depth + 1);
     block.push_back({std::move(loop)});
-    if (overlaps_next_run && Repeats(depth)) AddBarrier(block);
     return block;
   }
 
  private:
-  // Whether a cache is filled before the first barrier at `depth`, and still
-  // in use after the last.
-  bool RefillOvertakesReads(int depth) {
-    std::set<std::string> filled;
-    bool after_barrier = false;
-    for (const Cache* cache : caches_[depth]) {
-      after_barrier |= ReadsAny(cache->fill, filled);
-      if (!IsShared(cache)) continue;
-      filled.insert(cache->name);
-      if (cache->ahead == Ahead::kInPlace) continue;
-      const bool primed = OutlivesIteration(cache) && !cache->computed;
-      if ((!after_barrier || primed) && !FeedsOnlySharedFills(*cache))
-        return true;
+  // The shared caches that `sweep` reads.
+  std::set<std::string> SharedReads(const ir::Sweep& sweep) const {
+    std::set<std::string> names;
+    for (const Cache& cache : kernel_.caches) {
+      if (!cache.elided && IsShared(&cache) && ReadsAny(sweep, {cache.name}))
+        names.insert(cache.name);
     }
-    return false;
+    return names;
   }
 
-  bool FeedsOnlySharedFills(const Cache& cache) const {
-    return cache.write_back.empty() && !ReadsAny(kernel_.sweep, {cache.name}) &&
-           std::ranges::all_of(kernel_.caches, [&](const Cache& reader) {
-             return !ReadsAny(reader.fill, {cache.name}) ||
-                    (IsShared(&reader) && reader.depth == cache.depth &&
-                     reader.ahead == Ahead::kNo);
-           });
+  // What a fill does with shared caches. Temporaries share one fill.
+  ir::SharedUse UseOfFill(const Cache& cache) const {
+    ir::SharedUse use = {.read = SharedReads(cache.fill)};
+    for (const Cache& other : kernel_.caches) {
+      const auto is_other = [&](const ir::Assignment& output) {
+        return output.target.name() == other.name;
+      };
+      if (IsShared(&other) && std::ranges::any_of(cache.fill.outputs, is_other))
+        use.overwritten.insert(other.name);
+    }
+    return use;
   }
 
-  // Whether what is at `depth` runs more than once in a block.
-  bool Repeats(int depth) {
-    for (int i = 0; i < depth; ++i) {
-      const ir::Loop& loop = sweep().loops[i];
-      if (loop.kind != ir::LoopKind::kBound &&
-          (loop.trips() != 1 || EarlyStart(i + 1) > 0)) {
-        return true;
-      }
+  // What is left to do with them once the caches at `depth` are filled.
+  ir::SharedUse UseAfterFills(int depth) const {
+    std::set<std::string> read = SharedReads(kernel_.sweep);
+    for (const Cache& cache : kernel_.caches) {
+      if (cache.elided) continue;
+      if (cache.depth > depth ||
+          (cache.depth == depth && cache.ahead != Ahead::kNo))
+        read.merge(SharedReads(cache.fill));
+      if (IsShared(&cache) && !cache.write_back.empty())
+        read.insert(cache.name);
     }
-    return false;
+    std::erase_if(read, [&](const std::string& name) {
+      return ir::Find(kernel_.caches, name)->depth > depth;
+    });
+    return {.read = std::move(read)};
+  }
+
+  // Deeper than the shared caches, threads may have gone their own ways.
+  void Note(int depth, ir::SharedUse use, Block& block) const {
+    if (depth <= deepest_shared_) block.push_back({std::move(use)});
   }
 
   // Rolling temporaries are primed by starting their loop early, which keeps
@@ -286,12 +281,11 @@ class KernelLowerer : public SweepLowerer {
   Block Fill(int depth, const Guards& guards, const Guards& in_use) {
     const std::vector<const Cache*>& caches = caches_[depth];
     Block block;
-    std::set<std::string> unsynchronized;
-    bool in_flight = false;
-    const auto synchronize = [&] {
-      if (std::exchange(in_flight, false))
-        block.push_back({Sync::kWaitForCopies});
-      if (!std::exchange(unsynchronized, {}).empty()) AddBarrier(block);
+    std::set<std::string> in_flight;
+    const auto wait = [&] {
+      if (in_flight.empty()) return;
+      block.push_back({Sync::kWaitForCopies});
+      Note(depth, {.arrived = std::exchange(in_flight, {})}, block);
     };
     for (const Cache* cache : caches) {
       if (!OutlivesIteration(cache))
@@ -302,11 +296,21 @@ class KernelLowerer : public SweepLowerer {
         })) {
       block.push_back({Sync::kWaitForCopies});
     }
+    for (const Cache* cache : caches) {
+      if (IsShared(cache) && cache->ahead == Ahead::kInPlace)
+        Note(depth, {.arrived = {cache->name}}, block);
+    }
     for (int i = 0; i < caches.size(); ++i) {
       const Cache& cache = *caches[i];
-      if (ReadsAny(cache.fill, unsynchronized)) synchronize();
-      if (IsShared(&cache)) unsynchronized.insert(cache.name);
+      if (ReadsAny(cache.fill, in_flight)) wait();
       if (cache.ahead == Ahead::kInPlace) continue;
+      ir::SharedUse use = UseOfFill(cache);
+      if (IsAsync(&cache) && cache.ahead == Ahead::kNo) {
+        in_flight.insert(cache.name);
+      } else {
+        use.arrived = use.overwritten;
+      }
+      Note(depth, std::move(use), block);
       // Temporaries that are computed together all shift before their one fill.
       for (int j = i; cache.computed && !cache.fill.outputs.empty() &&
                       j < i + cache.fill.outputs.size();
@@ -323,9 +327,11 @@ class KernelLowerer : public SweepLowerer {
                     cache.ahead == Ahead::kStaged ? FillRoute::kFromStaging
                                                   : FillRoute::kDirect,
                     InUse(depth, guards, Lead(cache))));
-      in_flight |= IsAsync(&cache) && cache.ahead == Ahead::kNo;
     }
-    synchronize();
+    wait();
+    // A fill in place then needs no barrier of its own: this one's has followed
+    // the last reads of the half that it overwrites.
+    Note(depth, UseAfterFills(depth), block);
     for (const Cache* cache : caches) {
       if (cache->ahead == Ahead::kNo) continue;
       const ir::Loop& loop = sweep().loops[depth - 1];

@@ -121,3 +121,15 @@ cc_library(
         "//ir:statement",
     ],
 )
+
+cc_library(
+    name = "bind_tile_bounds",
+    srcs = ["bind_tile_bounds.cc"],
+    hdrs = ["bind_tile_bounds.h"],
+    deps = [
+        "//ir:expr",
+        "//ir:index",
+        "//ir:stage",
+        "//ir:statement",
+    ],
+)

@@ -39,7 +39,9 @@ Stage ClipToTile(Stage stage, ClippedAxes axes, const ir::Target& target) {
     }
     return stage;
   }
-  const int lanes = ir::VectorLanes(target, stage.type);
+  // A GPU moves memory in sectors of two vectors.
+  const int lanes = ir::VectorLanes(target, stage.type) *
+                    (target.needs_aligned_vectors() ? 2 : 1);
   for (int axis = 0; axis < stage.box.size(); ++axis) {
     auto& [begin, end] = stage.box[axis].range;
     // Only waves end along z, and to compute more than they need does no harm.

@@ -171,10 +171,12 @@ class Planner {
   // A rank runs its sweeps in parts, to overlap them with exchanges.
   Stage Clipped(const Stage& stage, const std::optional<ir::Skew>& skew) const {
     if (skew) return ClipToTile(stage, TiledAxes(*skew, target_), target_);
-    return stage.wave_reach ||
-                   (target_.distributed && stage.kind == Stage::Kind::kGrid)
-               ? ClipToTile(stage, {true, true}, target_)
-               : stage;
+    // Blocks cover a face at once, so there it is all or nothing.
+    const bool is_clipped =
+        stage.kind == Stage::Kind::kGrid
+            ? stage.wave_reach || target_.distributed
+            : stage.wave_reach && !target_.has_thread_blocks();
+    return is_clipped ? ClipToTile(stage, {true, true}, target_) : stage;
   }
 
   bool IsProducer(const Stage& stage) const {
@@ -272,8 +274,8 @@ class Planner {
       if (form_.two_blocks.contains(stage.name))
         plan.directives.emplace_back(ir::Occupancy{{2}});
     }
-    // A cache's rows keep their length.
-    if (stage.wave_reach &&
+    // A CPU's cache may hold whole rows, which keep their length.
+    if (stage.wave_reach && !target_.has_shared_memory() &&
         std::ranges::any_of(plan.directives, [](const ir::Directive& d) {
           return std::holds_alternative<ir::CacheRequest>(d);
         }))
@@ -298,8 +300,8 @@ class Planner {
     for (const ir::Cache& cache : kernel.caches)
       kernel.sweep.owns_vectors &= cache.write_back.empty();
     if (written != nullptr) kernel.plan = *written;
-    LAMINA_ASSIGN_OR_RETURN(kernel,
-                            AddPrefetches(std::move(kernel), staged_.buffers));
+    LAMINA_ASSIGN_OR_RETURN(
+        kernel, AddPrefetches(std::move(kernel), staged_.buffers, target_));
     return Distribute(std::move(kernel));
   }
 

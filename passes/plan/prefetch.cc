@@ -19,6 +19,7 @@
 #include "ir/program.h"
 #include "ir/stage.h"
 #include "ir/status_macros.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "passes/plan/apply_plan.h"
 
@@ -42,18 +43,24 @@ std::vector<int64_t> Lead(ir::Expr read) {
   return lead;
 }
 
-// By stored level: one that is overwritten in place is a single stream.
+// By stored level: one that is overwritten in place is a single stream. A GPU
+// need not fetch what it only stores, or what a cache asks for early anyway.
 std::map<std::pair<std::string, int>, Edge> LeadingEdges(
-    ir::Kernel& kernel, const std::vector<ir::Buffer>& buffers) {
+    ir::Kernel& kernel, const std::vector<ir::Buffer>& buffers, bool on_gpu) {
   std::vector<ir::Sweep*> sweeps;
   sweeps.reserve(kernel.caches.size() + 1);
-  for (ir::Cache& cache : kernel.caches) sweeps.push_back(&cache.fill);
+  for (ir::Cache& cache : kernel.caches) {
+    if (!on_gpu || cache.ahead == ir::Cache::Ahead::kNo)
+      sweeps.push_back(&cache.fill);
+  }
   sweeps.push_back(&kernel.sweep);
   std::map<std::pair<std::string, int>, Edge> edges;
   for (ir::Sweep* sweep : sweeps) {
     std::vector<ir::Expr> roots;
-    for (const ir::Assignment& output : sweep->outputs)
-      roots.insert(roots.end(), {output.value, output.target});
+    for (const ir::Assignment& output : sweep->outputs) {
+      roots.push_back(output.value);
+      if (!on_gpu) roots.push_back(output.target);
+    }
     for (const ir::Expr read : ir::Collect(roots, ir::Op::kRead)) {
       const ir::Buffer* buffer = ir::Find(buffers, read.name());
       if (buffer == nullptr ||
@@ -72,7 +79,7 @@ std::map<std::pair<std::string, int>, Edge> LeadingEdges(
 // The edge, `ahead` places further along loops[place]. Past that loop's end it
 // goes on in the next iteration of the one outside, as the sweep will.
 ir::Expr AheadOnGrid(const Edge& edge, const std::vector<ir::Loop>& loops,
-                     int place, int64_t ahead) {
+                     int place, int64_t ahead, bool on_gpu) {
   const int dimension = loops[place].dimension;
   std::vector<ir::Index> subscripts = edge.read.subscripts();
   subscripts[dimension] = subscripts[dimension] + ahead;
@@ -91,13 +98,19 @@ ir::Expr AheadOnGrid(const Edge& edge, const std::vector<ir::Loop>& loops,
     subscripts[outer.dimension] =
         subscripts[outer.dimension] + wraps * outer.step;
   }
+  // CUDA does not promise to ignore an address beyond the array.
+  if (on_gpu)
+    subscripts[dimension] =
+        Min(subscripts[dimension], ir::GridSize(dimension) - 1);
   return ir::WithSubscripts(edge.read, std::move(subscripts));
 }
 
 }  // namespace
 
-absl::StatusOr<ir::Kernel> AddPrefetches(
-    ir::Kernel kernel, const std::vector<ir::Buffer>& buffers) {
+absl::StatusOr<ir::Kernel> AddPrefetches(ir::Kernel kernel,
+                                         const std::vector<ir::Buffer>& buffers,
+                                         const ir::Target& target) {
+  const bool on_gpu = target.has_thread_blocks();
   for (const ir::Directive& directive : kernel.plan.directives) {
     const auto* prefetch = std::get_if<ir::Prefetch>(&directive);
     if (prefetch == nullptr) continue;
@@ -117,11 +130,11 @@ absl::StatusOr<ir::Kernel> AddPrefetches(
       if (loop.dimension == dimension)
         later.emplace(loop.index, ir::Index::Variable(loop.index) + ahead);
     }
-    for (const auto& [stream, edge] : LeadingEdges(kernel, buffers)) {
+    for (const auto& [stream, edge] : LeadingEdges(kernel, buffers, on_gpu)) {
       ir::Expr fetched = ir::Substitute(edge.read, later);
       // A cache's fill has indices of its own, but on the grid the same axes.
       if (kernel.stage.kind == ir::Stage::Kind::kGrid)
-        fetched = AheadOnGrid(edge, loops, place, ahead);
+        fetched = AheadOnGrid(edge, loops, place, ahead, on_gpu);
       if (fetched != edge.read) edge.sweep->prefetches.push_back(fetched);
     }
   }

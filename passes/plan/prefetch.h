@@ -12,11 +12,13 @@
 #include "absl/status/statusor.h"
 #include "ir/kernel.h"
 #include "ir/stage.h"
+#include "ir/target.h"
 
 namespace lamina::passes {
 
-absl::StatusOr<ir::Kernel> AddPrefetches(
-    ir::Kernel kernel, const std::vector<ir::Buffer>& buffers);
+absl::StatusOr<ir::Kernel> AddPrefetches(ir::Kernel kernel,
+                                         const std::vector<ir::Buffer>& buffers,
+                                         const ir::Target& target);
 
 }  // namespace lamina::passes
 

@@ -71,6 +71,10 @@ bool HostDevice::Owns(const void* address, int64_t bytes) const {
   const auto into = reinterpret_cast<uintptr_t>(address) -
                     reinterpret_cast<uintptr_t>(admitted_.data());
   if (into < admitted_.size() && into + bytes <= admitted_.size()) return true;
+  for (const Device* other : others_) {
+    if (dynamic_cast<const HostDevice&>(*other).Owns(address, bytes))
+      return true;
+  }
   const auto after = allocations_.upper_bound(address);
   return after != allocations_.begin() &&
          std::prev(after)->second.Contains(address, bytes);

@@ -24,6 +24,9 @@ class HostDevice : public Device {
   void Admit(const void* memory, int64_t bytes) override {
     admitted_ = {static_cast<const char*>(memory), static_cast<size_t>(bytes)};
   }
+  void AdmitMemoryOf(const std::vector<const Device*>& others) override {
+    others_ = others;
+  }
   absl::Status Upload(void* device, const void* host, int64_t bytes) override;
   absl::Status Download(void* host, const void* device, int64_t bytes) override;
   absl::StatusOr<char*> PinnedMemory(int64_t bytes) override;
@@ -35,6 +38,7 @@ class HostDevice : public Device {
  private:
   std::map<const void*, HostMemory> allocations_;
   std::span<const char> admitted_;
+  std::vector<const Device*> others_;
   std::vector<char> pinned_;
   int64_t next_offset_ = 0;
 };

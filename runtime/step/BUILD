@@ -49,6 +49,7 @@ cc_library(
         "sums.cc",
         "threads.cc",
         "tiles.cc",
+        "wave_box.cc",
         "wave_map.h",
         "waves.cc",
     ],

@@ -54,6 +54,25 @@ inline Box Intersect(Box a, const Box& b) {
   return a;
 }
 
+// The smallest box around both.
+inline Box Hull(Box a, const Box& b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  for (int i = 0; i < 3; ++i) {
+    a.begin[i] = Min(a.begin[i], b.begin[i]);
+    a.end[i] = Max(a.end[i], b.end[i]);
+  }
+  return a;
+}
+
+// By the end of `reach`, on both sides.
+inline Box Grown(Box box, const Box& reach) {
+  for (int i = 0; i < 3; ++i) {
+    box.begin[i] -= reach.end[i];
+    box.end[i] += reach.end[i];
+  }
+  return box;
+}
+
 // Whether `b` carries `a` on along x.
 inline bool Continues(const Box& a, const Box& b) {
   return a.end[0] == b.begin[0] && a.begin[1] == b.begin[1] &&

@@ -40,12 +40,8 @@ int LaunchOnWaves(State& s, Cursor& cursor, int kernel, const Box& box) {
   if (!skips) return run(box);
   const auto within_reach = [&](const Box& part) {
     const Box reached = WithinReach(s, k, part);
-    ForEachPiece(
-        part, [&reached](int /*hole*/) { return reached; }, 1,
-        [&](const Box& skipped) {
-          ClearSkipped(s, cursor, k, skipped);
-          return LAMINA_OK;
-        });
+    // Only a GPU can fail at this.
+    ClearSkipped(s, cursor, k, part, reached);
     return reached;
   };
   // Each launch would have to start its threads, or to fill its windows.
@@ -77,6 +73,7 @@ int LaunchOnPiece(State& s, Cursor& cursor, int kernel, const Box& tile) {
   Evaluate(*s.table, k.box_formulas, nullptr, cursor.values);
   const Box box = Intersect(tile, BoxOf(k.box, cursor.values));
   if (box.empty()) return LAMINA_OK;
+  if (s.header.on_gpu) return LaunchInWaveBox(s, kernel, box);
   const auto run = [&](const Box& part) {
     return skips ? LaunchOnWaves(s, cursor, kernel, part)
                  : LaunchOnce(s, cursor, kernel, part);

@@ -23,15 +23,6 @@ void ShareOut(const State& s, int64_t count, bool worth_threads,
              });
 }
 
-// After a GPU's own kernels come one that copies rows, if there are ranks, and
-// one that scans.
-int LaunchHelper(const State& s, int helper, int64_t count, void** arguments) {
-  const int64_t blocks[] = {count, 1, 1};
-  const int32_t threads[] = {256, 1, 1};
-  return Outcome(s.host.launch(s.host.context, s.header.kernel_count + helper,
-                               blocks, threads, 0, arguments));
-}
-
 // An exponent is all ones just when adding one to it reaches the sign bit.
 bool HasFullExponent(const char* data, int64_t words, uint64_t exponents) {
   const uint64_t ones = exponents & ~(exponents << 1);
@@ -58,7 +49,39 @@ void ClearNegativeZeros(char* data, int64_t begin, int64_t end) {
   }
 }
 
+int ClearBox(State& s, const lamina_buffer& view, char* data, const Box& box) {
+  Rows rows = {data, {1, 1, 1}, {}};
+  for (int axis = 0, at = 3 - view.rank; at < 3; ++axis, ++at) {
+    const int64_t begin = StoredIndex(view, axis, box.begin[axis]);
+    const int64_t stride = view.stride[axis] * view.element_bytes;
+    rows.data += begin * stride;
+    rows.extent[at] = StoredIndex(view, axis, box.end[axis]) - begin;
+    if (at < 2) rows.stride[at] = stride;
+  }
+  if (s.header.on_gpu) {
+    LAMINA_TRY(StartMerged(s));
+    Rows zeros = rows;
+    zeros.data = nullptr;
+    return CopyRows(s, zeros, rows, view.element_bytes);
+  }
+  for (int64_t x = 0; x < rows.extent[0]; ++x) {
+    for (int64_t y = 0; y < rows.extent[1]; ++y)
+      memset(rows.data + x * rows.stride[0] + y * rows.stride[1], 0,
+             rows.extent[2] * view.element_bytes);
+  }
+  return LAMINA_OK;
+}
+
 }  // namespace
+
+int LaunchHelper(const State& s, Helper helper, int64_t blocks,
+                 void** arguments) {
+  if (blocks == 0) return LAMINA_OK;
+  const int64_t grid[] = {blocks, 1, 1};
+  const int32_t threads[] = {256, 1, 1};
+  return Outcome(s.host.launch(s.host.context, s.header.kernel_count + helper,
+                               grid, threads, 0, arguments));
+}
 
 // The sign of a zero depends on whether it was skipped, and so on the threads.
 void DropSignsOfZeros(const State& s, int buffer, int level) {
@@ -88,17 +111,17 @@ int CopyRows(const State& s, Rows from, Rows to, int element_bytes) {
   const int64_t rows = from.extent[0] * from.extent[1];
   int64_t count = rows * from.extent[2];
   if (s.header.on_gpu) {
-    void* arguments[] = {static_cast<void*>(&from.data),
-                         &from.stride[0],
-                         &from.stride[1],
-                         static_cast<void*>(&to.data),
+    void* arguments[] = {static_cast<void*>(&to.data),
                          &to.stride[0],
                          &to.stride[1],
+                         static_cast<void*>(&from.data),
+                         &from.stride[0],
+                         &from.stride[1],
                          &count,
                          &from.extent[1],
                          &from.extent[2],
                          &element_bytes};
-    return LaunchHelper(s, 0, (count + 255) / 256, arguments);
+    return LaunchHelper(s, kCopyBox, (count + 255) / 256, arguments);
   }
   ShareOut(s, rows, count * element_bytes >= 1 << 18,
            [&](int64_t begin, int64_t end) {
@@ -114,35 +137,20 @@ int CopyRows(const State& s, Rows from, Rows to, int element_bytes) {
   return LAMINA_OK;
 }
 
-void ClearSkipped(const State& s, const Cursor& cursor, const Kernel& k,
-                  const Box& box) {
+int ClearSkipped(State& s, const Cursor& cursor, const Kernel& k,
+                 const Box& box, const Box& computed) {
   for (int i = k.stores.begin; i < k.stores.end; ++i) {
     const int buffer = s.table->arguments[i].source;
     const Storage& storage = s.storage[buffer];
     if (storage.frames == nullptr || !storage.stale) continue;
-    const lamina_buffer& view = storage.view;
-    const int last = view.rank - 1;
-    const auto stored = [&view](int axis, int64_t index) {
-      int64_t place = index;
-      for (int gap = 0; gap < LAMINA_MAX_GAPS; ++gap)
-        place -= Min(Max<int64_t>(index - view.gap_begin[axis][gap], 0),
-                     view.gap_size[axis][gap]);
-      return place;
-    };
-    // Rows run along the last of these, whatever the grid's rank.
-    int64_t count[3] = {1, 1, 1}, stride[3] = {};
-    char* first = s.Address(buffer, 0, cursor);
-    for (int axis = 0, at = 2 - last; axis <= last; ++axis, ++at) {
-      const int64_t begin = stored(axis, box.begin[axis]);
-      count[at] = stored(axis, box.end[axis]) - begin;
-      stride[at] = view.stride[axis] * view.element_bytes;
-      first += begin * stride[at];
-    }
-    for (int64_t x = 0; x < count[0]; ++x) {
-      for (int64_t y = 0; y < count[1]; ++y)
-        memset(first + x * stride[0] + y * stride[1], 0, count[2] * stride[2]);
-    }
+    LAMINA_TRY(ForEachPiece(
+        box, [&computed](int /*hole*/) { return computed; }, 1,
+        [&](const Box& skipped) {
+          return ClearBox(s, storage.view, s.Address(buffer, 0, cursor),
+                          skipped);
+        }));
   }
+  return LAMINA_OK;
 }
 
 // Takes the page faults before the time loop, and spreads the pages over the
@@ -180,8 +188,7 @@ int CheckFinite(lamina_state* state, const char* name) {
     void* arguments[] = {static_cast<void*>(&data), &count, &stride, &high,
                          static_cast<void*>(&flag)};
     LAMINA_TRY(Upload(s, flag, &faults, sizeof faults));
-    LAMINA_TRY(
-        LaunchHelper(s, s.header.distributed, count / 4096 + 1, arguments));
+    LAMINA_TRY(LaunchHelper(s, kFindNotFinite, count / 4096 + 1, arguments));
     LAMINA_TRY(Download(s, &faults, flag, sizeof faults));
   } else {
     ShareOut(s, bytes / 8, bytes >= 1 << 19, [&](int64_t begin, int64_t end) {

@@ -2,6 +2,7 @@
 #ifndef LAMINA_RUNTIME_STEP_OWNED_TABLE_H_
 #define LAMINA_RUNTIME_STEP_OWNED_TABLE_H_
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,30 @@ struct OwnedTable {
     if (kernel >= header.kernel_count) return kernel;
     const Span shared = kernels[kernel].parts;
     return shared.begin < shared.end ? parts[shared.begin].kernel : kernel;
+  }
+
+  // Of the launch that has the kernel's number.
+  int ArgumentCount(int kernel) const {
+    const auto own = [this](int number) {
+      return kernels[number].arguments.end - kernels[number].arguments.begin;
+    };
+    const Span shared = kernels[kernel].parts;
+    if (shared.begin == shared.end) return own(kernel);
+    const Part& last = parts[shared.end - 1];
+    return last.first_argument + own(last.kernel) + 1;
+  }
+
+  // Whether the step's launches leave y free to number simulations, and have
+  // only small arguments.
+  bool CanShareLaunches() const {
+    const auto is_flat = [this](const Kernel& k) {
+      return !k.in_step || k.parts.begin < k.parts.end ||
+             values[k.blocks[1]].integer == 1;
+    };
+    return header.on_gpu && !header.distributed &&
+           std::ranges::all_of(kernels, is_flat) &&
+           std::ranges::count(arguments, Argument::kTensorMap,
+                              &Argument::kind) == 0;
   }
 
   // It points into this table and into `name_list`, which it fills.

@@ -53,7 +53,9 @@ int64_t ImageOfTap(const PointTable& t, int64_t tap, int64_t size,
 
 // A tap that another rank holds has no weight here. Positions are in double, so
 // that every precision picks the same cell.
-int FillTable(State& s, const double* positions, const PointTable& t) {
+int FillTable(State& s, const double* positions, int table) {
+  const PointTable& t = s.table->point_tables[table];
+  Stretch& weighted = s.taps[table] = {kUnbounded, -kUnbounded};
   const int64_t count = s.storage[t.weights].view.extent[0] * t.taps;
   if (count == 0) return LAMINA_OK;
   const int real_bytes = s.storage[t.weights].view.element_bytes;
@@ -96,8 +98,11 @@ int FillTable(State& s, const double* positions, const PointTable& t) {
                               : own + from;
       const int64_t nearest = Min(Max(tap, lowest), highest);
       indices[point * t.taps + k] = static_cast<int>(nearest);
-      SetReal(weights, real_bytes, point * t.taps + k,
-              tap == nearest && from >= 0 && from < t.taps ? sums[from] : 0);
+      const double weight =
+          tap == nearest && from >= 0 && from < t.taps ? sums[from] : 0;
+      SetReal(weights, real_bytes, point * t.taps + k, weight);
+      if (weight != 0)
+        weighted = {Min(weighted.begin, tap), Max(weighted.end, tap + 1)};
     }
   }
   LAMINA_TRY(Upload(s, s.Address(t.indices), indices, count * sizeof(int)));
@@ -176,7 +181,7 @@ int LocatePoints(State& s, const lamina_setup& setup) {
   for (int i = 0; i < s.header.point_table_count; ++i) {
     const PointTable& t = s.table->point_tables[i];
     if (s.paths[i].positions == nullptr)
-      LAMINA_TRY(FillTable(s, setup.coordinates[t.points], t));
+      LAMINA_TRY(FillTable(s, setup.coordinates[t.points], i));
   }
   return SortAllPoints(s, /*only_moving=*/false);
 }
@@ -189,9 +194,10 @@ int FollowPaths(State& s, int64_t step) {
     if (step >= path.steps) return LAMINA_BAD_ARGUMENT;
     const int64_t row =
         s.storage[t.weights].view.extent[0] * s.header.grid_axes;
-    LAMINA_TRY(FillTable(s, path.positions + step * row, t));
+    LAMINA_TRY(FillTable(s, path.positions + step * row, i));
   }
-  for (int i = 0; s.waves.skipping && i < s.header.point_table_count; ++i) {
+  const bool has_map = s.waves.skipping && !s.header.on_gpu;
+  for (int i = 0; has_map && i < s.header.point_table_count; ++i) {
     const PointTable& t = s.table->point_tables[i];
     if (s.paths[i].positions != nullptr && t.axis == 0)
       NoteSources(s, t.points);

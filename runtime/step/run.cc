@@ -89,6 +89,7 @@ int RunBlock(State& s, Cursor& cursor, Span block, bool in_repeat) {
 // kernels have done nothing.
 int RunOnGpu(State& s, int64_t first, int64_t last) {
   const Header& h = s.header;
+  LAMINA_TRY(UpdateWaveBox(s));
   while (first < last) {
     const int64_t end =
         h.stops_on_device ? Min(first + kStepsBetweenStops, last) : last;
@@ -122,6 +123,7 @@ int RunStep(State& s, Cursor& cursor, int64_t count) {
     LAMINA_TRY(StartMerged(s));
     LAMINA_TRY(FollowPaths(s, s.header.direction * count));
   }
+  if (s.header.on_gpu && s.waves.skipping) LAMINA_TRY(FollowWaveBox(s));
   Evaluate(*s.table, s.header.each_step, nullptr, cursor.values);
   return RunBlock(s, cursor, s.header.step, /*in_repeat=*/false);
 }
@@ -154,6 +156,7 @@ int Prepare(lamina_state* state, const lamina_setup* setup) {
   LAMINA_TRY(LocatePoints(s, *setup));
   ForgetWaves(state, /*skip=*/true);
   LAMINA_TRY(RunBlock(s, s.main(), s.header.prepare, /*in_repeat=*/false));
+  if (s.header.on_gpu) return UpdateWaveBox(s);
   UpdateWaves(s);
   return LAMINA_OK;
 }

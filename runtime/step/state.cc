@@ -15,9 +15,9 @@ namespace {
 
 constexpr double kAbsurdBytes = 1e15;
 
-// A GPU needs room for a flag and two counters.
 int64_t AllScratchBytes(const State& s) {
-  return s.scratch_bytes * s.main().threads + 64;
+  return s.scratch_bytes * s.main().threads + kFoundOffset +
+         s.header.buffer_count * sizeof(Found);
 }
 
 // Deals out the state's block, or with none yet, measures it. Each part starts
@@ -32,8 +32,9 @@ uintptr_t DealBlock(State& s, int threads) {
   const Header& h = s.header;
   const int cursors = h.tiles.steps == kZero ? 1 : 1 + threads;
   deal(s.storage, h.buffer_count);
-  deal(s.passes, h.kernel_count + 2);  // A GPU has two kernels more.
+  deal(s.passes, h.kernel_count + kHelpers);
   deal(s.paths, h.point_table_count);
+  deal(s.taps, h.point_table_count);
   deal(s.cursors, cursors);
   deal(s.strips, cursors - 1);
   deal(s.merging.values, h.most_merged_arguments);
@@ -41,7 +42,7 @@ uintptr_t DealBlock(State& s, int threads) {
   for (int i = 0; i < cursors; ++i) {
     Cursor cursor = {};
     deal(cursor.values, h.value_count);
-    deal(cursor.seconds, h.kernel_count + 2);
+    deal(cursor.seconds, h.kernel_count + kHelpers);
     deal(cursor.skipped, h.kernel_count);
     deal(cursor.cells, h.most_arguments);
     deal(cursor.arguments, h.most_arguments + 1);

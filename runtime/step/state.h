@@ -15,9 +15,23 @@ namespace lamina::step {
   if (const int result = (call)) return result
 
 constexpr int kMostLevels = 9;
-// A GPU's scratch memory holds the flag of CheckFinite, and from here on the
-// counters of merged launches.
+// A GPU's scratch memory holds the flag of CheckFinite, the counters of merged
+// launches, and a Found for each buffer.
 constexpr int kCountersOffset = 16;
+constexpr int kFoundOffset = 64;
+// Where scans have found a buffer other than zero: see gpu_waves.inc.
+struct Found {
+  int32_t begin[3], end[3];
+};
+
+// Where an index lies among those that the buffer stores.
+inline int64_t StoredIndex(const lamina_buffer& view, int axis, int64_t index) {
+  int64_t place = index;
+  for (int gap = 0; gap < LAMINA_MAX_GAPS; ++gap)
+    place -= Min(Max<int64_t>(index - view.gap_begin[axis][gap], 0),
+                 view.gap_size[axis][gap]);
+  return place;
+}
 
 // One buffer, with all its time levels.
 struct Storage {
@@ -31,6 +45,7 @@ struct Storage {
   // is added to a size that does not count as zero.
   uint64_t signs, to_carry;
   bool has_gaps;
+  Box changed;  // On a GPU: since the host last looked for waves.
   // As given to LendFrames.
   char* frames;
   int64_t first_frame;
@@ -55,8 +70,10 @@ struct Stretch {
   int64_t begin, end;
 };
 
-// Where the tracked buffers have been other than zero: see wave_map.h.
+// Where the tracked buffers have been other than zero: see wave_map.h, and for
+// a GPU, wave_box.cc.
 struct Waves {
+  Box known;
   Stretch* stretches;
   int64_t bundles[2];
   int side_bits;  // Of the rows on a bundle's side.
@@ -157,6 +174,7 @@ struct State {
   Workspace work;                // From malloc.
   double origin[3], spacing[3];  // As given to Prepare.
   Path* paths;                   // For each point table.
+  Stretch* taps;                 // The same: where it has weights.
   bool moves;                    // Some set does.
   // The rows of each series in turn, for the steps of the latest Advance.
   Workspace series;
@@ -220,11 +238,14 @@ struct Rows {
 };
 int Upload(const State& s, void* to, const void* from, int64_t bytes);
 int Download(const State& s, void* to, const void* from, int64_t bytes);
+int LaunchHelper(const State& s, Helper helper, int64_t blocks,
+                 void** arguments);
 int CopyRows(const State& s, Rows from, Rows to, int element_bytes);
 void DropSignsOfZeros(const State& s, int buffer, int level);
-// Zeroes `box` in the stale frames that the kernel would have written there.
-void ClearSkipped(const State& s, const Cursor& cursor, const Kernel& k,
-                  const Box& box);
+// Zeroes what the kernel would have written to stale frames, had it run on all
+// of `box`.
+int ClearSkipped(State& s, const Cursor& cursor, const Kernel& k,
+                 const Box& box, const Box& computed);
 void TouchPages(const State& s, char* memory, int64_t bytes);
 
 // Element `i` of floats or doubles.
@@ -281,11 +302,13 @@ void SetSeriesValues(const State& s, Value* values);
 int SumSamples(State& s, int buffer);
 int FinishReduction(State& s, const Reduction& reduction);
 
-// waves.cc. All but the first two are for a state that is skipping.
+// waves.cc. All but the first three are for a state that is skipping.
+bool IsWorthSkipping(const State& s);
 Box WithHalos(const State& s, int buffer);
 // Takes in what the caller wrote. Gives the share of the grid that is not
 // skipped.
 double UpdateWaves(State& s);
+void PrepareToScan(const State& s, int number);  // That buffer.
 // Marks where the set is injected.
 void NoteSources(const State& s, int points);
 // A box around the points of `box` that the kernel may not skip.
@@ -293,6 +316,13 @@ Box WithinReach(const State& s, const Kernel& k, const Box& box);
 void NoteValues(const State& s, int buffer, int level, const Box& box);
 void NoteStores(const State& s, const Cursor& cursor, const Kernel& k,
                 const Box& box, bool only_within_reach);
+
+// wave_box.cc
+// Takes in what the caller wrote.
+int UpdateWaveBox(State& s);
+// These two are for a state that is skipping. The first comes before each step.
+int FollowWaveBox(State& s);
+int LaunchInWaveBox(State& s, int kernel, const Box& box);
 
 // threads.cc
 double Now();

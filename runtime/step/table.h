@@ -110,9 +110,10 @@ struct Kernel {
   Region box;         // What it covers, if it sweeps the grid.
   Span stores;        // If it skips zeros: what it writes, in `arguments`.
   int reach[3];       // As ir::Stage::wave_reach.
-  Slot period;        // The steps between its runs.
-  Span regions;       // If any, it runs once on each point of their union.
-  Slot runs;          // Above 0 unless its box is empty.
+  int reads_stored_neighbours;  // Of the levels that it writes.
+  Slot period;                  // The steps between its runs.
+  Span regions;  // If any, it runs once on each point of their union.
+  Slot runs;     // Above 0 unless its box is empty.
   Slot operations, scratch_bytes;            // On a CPU.
   Slot blocks[3], threads[3], shared_bytes;  // On a GPU.
   Span parts;  // Of the launch that it shares with other kernels, if any.
@@ -122,6 +123,10 @@ struct Kernel {
   int lag[2], follows;  // As in ir::TimeTiles.
   Places places;
 };
+
+// The kernels that follow a GPU's own. Only code that has ranks or skips zeros
+// has more than the first.
+enum Helper { kFindNotFinite, kCopyBox, kFindWaves, kHelpers };
 
 // As ir::MergedLaunch::Part. Its arguments, and then its number of blocks,
 // start at `first_argument` among those of the whole launch.
@@ -193,6 +198,7 @@ struct Header {
   // Whether `stop` is decided on the GPU, and its buffer: see ir::kStopFlag.
   int stops_on_device, stop_flag;
   int skips;  // Some kernel may skip zeros, and the program lets it.
+  int least_points_to_skip;
   int lanes;
   Slot zero_threshold;
   Slot steps;

@@ -10,6 +10,7 @@
 #include "runtime/lamina_abi.h"
 #include "runtime/step/box.h"
 #include "runtime/step/state.h"
+#include "runtime/step/table.h"
 
 namespace lamina::step {
 
@@ -18,6 +19,15 @@ constexpr int64_t kCell = 4;
 
 inline int64_t RoundDown(int64_t i, int64_t unit) { return i & -unit; }
 inline int64_t RoundUp(int64_t i, int64_t unit) { return -RoundDown(-i, unit); }
+
+inline Box ReachOf(const Kernel& k) {
+  return {{}, {k.reach[0], k.reach[1], k.reach[2]}};
+}
+
+inline Box GridOf(const State& s) {
+  const Axis* const axes = s.header.axes;
+  return {{}, {s[axes[0].size], s[axes[1].size], s[axes[2].size]}};
+}
 
 // On the map the grid's axes are the last ones, so rows always run along z.
 inline Box Turned(const Box& box, int by) {
@@ -63,13 +73,7 @@ class Level {
 
  private:
   int64_t Stored(int d, int64_t index) const {
-    int64_t stored = index;
-    for (int k = 0; storage_.has_gaps && k < LAMINA_MAX_GAPS; ++k) {
-      if (view_.gap_size[d][k] > 0)
-        stored -= Min(Max<int64_t>(index - view_.gap_begin[d][k], 0),
-                      view_.gap_size[d][k]);
-    }
-    return stored;
+    return storage_.has_gaps ? StoredIndex(view_, d, index) : index;
   }
 
   const Storage& storage_;
@@ -163,13 +167,6 @@ class Map {
            !__atomic_compare_exchange_n(&bound, &old, to, true,
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
     }
-  }
-  static Box Grown(Box box, const Box& reach) {
-    for (int i = 0; i < 3; ++i) {
-      box.begin[i] -= reach.end[i];
-      box.end[i] += reach.end[i];
-    }
-    return box;
   }
   int64_t Number(int axis, int64_t index) const {
     return Min(Max<int64_t>(index, 0) >> waves_.side_bits,

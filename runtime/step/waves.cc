@@ -18,33 +18,6 @@ constexpr double kMostReached = 0.97;
 // The first step is whole, so a shorter run gains nothing.
 constexpr int64_t kLeastSteps = 3;
 
-Box ReachOf(const Kernel& k) {
-  return {{}, {k.reach[0], k.reach[1], k.reach[2]}};
-}
-
-Box GridOf(const State& s) {
-  const Axis* const axes = s.header.axes;
-  return {{}, {s[axes[0].size], s[axes[1].size], s[axes[2].size]}};
-}
-
-// The threshold is rounded down to a power of two.
-void PrepareToScan(const Buffer& buffer, double threshold, Storage& storage) {
-  int bits = 8 * buffer.element_bytes;
-  const int bias = (1 << (buffer.exponent_bits - 1)) - 1;
-  const uint64_t exponent =
-      threshold > 0 ? Min(Max(ilogb(threshold) + bias, 0), 2 * bias) : 0;
-  storage.signs = uint64_t{1} << (bits - 1);
-  storage.to_carry =
-      storage.signs - 1 - (exponent << (bits - 1 - buffer.exponent_bits));
-  for (; bits < 64; bits *= 2) {
-    storage.signs |= storage.signs << bits;
-    storage.to_carry |= storage.to_carry << bits;
-  }
-  for (const auto& sizes : storage.view.gap_size) {
-    for (const int64_t size : sizes) storage.has_gaps |= size > 0;
-  }
-}
-
 void ScanBuffer(const State& s, int buffer) {
   const Box all = WithHalos(s, buffer);
   const int64_t rows = all.end[0] - all.begin[0];
@@ -93,6 +66,33 @@ double ReachedShare(const State& s) {
 }
 
 }  // namespace
+
+bool IsWorthSkipping(const State& s) {
+  return s.header.skips && s[s.header.steps] >= kLeastSteps &&
+         GridOf(s).volume() >= s.header.least_points_to_skip;
+}
+
+// The threshold is rounded down to a power of two.
+void PrepareToScan(const State& s, int number) {
+  const Buffer& buffer = s.table->buffers[number];
+  const double threshold = s.main().values[s.header.zero_threshold].real;
+  Storage& storage = s.storage[number];
+  storage.scanned = true;
+  int bits = 8 * buffer.element_bytes;
+  const int bias = (1 << (buffer.exponent_bits - 1)) - 1;
+  const uint64_t exponent =
+      threshold > 0 ? Min(Max(ilogb(threshold) + bias, 0), 2 * bias) : 0;
+  storage.signs = uint64_t{1} << (bits - 1);
+  storage.to_carry =
+      storage.signs - 1 - (exponent << (bits - 1 - buffer.exponent_bits));
+  for (; bits < 64; bits *= 2) {
+    storage.signs |= storage.signs << bits;
+    storage.to_carry |= storage.to_carry << bits;
+  }
+  for (const auto& sizes : storage.view.gap_size) {
+    for (const int64_t size : sizes) storage.has_gaps |= size > 0;
+  }
+}
 
 // A source counts from the start, even if it is silent until later.
 void NoteSources(const State& s, int points) {
@@ -146,15 +146,12 @@ void ForgetWaves(lamina_state* state, bool skip) {
 
 double UpdateWaves(State& s) {
   Waves& w = s.waves;
-  if (!w.mapped && s.header.skips && s[s.header.steps] >= kLeastSteps)
-    StartMap(s);
+  if (!w.mapped && IsWorthSkipping(s)) StartMap(s);
   w.mapped = true;
   for (int i = 0; w.skipping && i < s.header.buffer_count; ++i) {
     const Buffer& buffer = s.table->buffers[i];
     if (!buffer.tracked || s.storage[i].scanned) continue;
-    s.storage[i].scanned = true;
-    PrepareToScan(buffer, s.main().values[s.header.zero_threshold].real,
-                  s.storage[i]);
+    PrepareToScan(s, i);
     // A step writes each frame of a tape anew, and none reads it.
     if (buffer.period == 0) ScanBuffer(s, i);
   }

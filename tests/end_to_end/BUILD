@@ -246,6 +246,7 @@ cc_test(
         "//codegen",
         "//ir:diagnostic",
         "//ir:statement",
+        "//ir:target",
         "//runtime:load",
         "//runtime:simulation",
         "//runtime/cuda:nvrtc",

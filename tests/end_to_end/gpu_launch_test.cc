@@ -21,6 +21,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "ir/module.h"
+#include "ir/target.h"
 #include "runtime/cuda/nvrtc.h"
 #include "runtime/simulation.h"
 #include "tests/end_to_end/agreement.h"
@@ -109,6 +110,29 @@ std::vector<RoundTrips> TripsOfSweeps(const std::string& text) {
   return trips;
 }
 
+// With more, only one block would fit.
+TEST(Blocks, OfTheLightKernelsLeaveRegistersForASecond) {
+  for (const std::string& name : Cases({"acoustic_iso"}, {"acoustic_undamped"}))
+    EXPECT_LE(LaunchOf("update_u", Kernel(name)).resources.registers, 128);
+}
+
+TEST(SharedLaunches, AssembleWithTheirArgumentsInATable) {
+  for (const std::string& name : Cases({"marine_shot"}, {"elastic_cpml"})) {
+    const codegen::Source source =
+        codegen::Generate(CompileOrDie(Kernel(name), kCuda).module);
+    ASSERT_TRUE(source.table.CanShareLaunches());
+    const runtime::Cubin cubin =
+        runtime::CompileCubin(
+            "#define LAMINA_SHARED_LAUNCHES\n" + source.device, 90)
+            .value();
+    for (int i = 0; source.table.kernels[i].in_step; ++i) {
+      const ir::KernelResources& used =
+          cubin.resources.at(source.kernels[source.table.Leader(i)]);
+      EXPECT_EQ(used.spill_bytes + used.stack_bytes, 0) << source.kernels[i];
+    }
+  }
+}
+
 TEST(Loads, OfAQueueAreBatchedAndNoPlaneWaitsForItsOwn) {
   for (const std::string& name :
        Cases({"acoustic_undamped", "elastic_staggered"}, {"acoustic_iso"})) {
@@ -122,6 +146,15 @@ TEST(Loads, OfAQueueAreBatchedAndNoPlaneWaitsForItsOwn) {
   }
   // This plan leaves its coefficients in main memory.
   EXPECT_GT(TripsOfSweeps(Kernel("planned_acoustic")).at(0).after_a_barrier, 0);
+}
+
+TEST(Loads, ThatNoCacheHasRoomForArePrefetched) {
+  const std::string source =
+      codegen::Generate(CompileOrDie(Kernel("tti_centered"), kCuda).module)
+          .device;
+  EXPECT_THAT(source, ::testing::HasSubstr("lamina_prefetch(&k1["));
+  EXPECT_THAT(source,
+              ::testing::Not(::testing::HasSubstr("lamina_prefetch(&p")));
 }
 
 // It stops in the second batch of steps, with the levels at an odd turn.
@@ -193,6 +226,13 @@ TEST_F(OnTheFakeDriver, AShotTakesFewLaunchesAndWaitsOnlyAtItsEnd) {
     EXPECT_EQ(counts.host_waits, 1) << name;
     EXPECT_EQ(ExplainOrDie(Kernel(name), kCuda).launches, launches);
   }
+}
+
+// The fake's kernels store nothing, so no wave is ever found.
+TEST_F(OnTheFakeDriver, OnlyALargeGridIsLookedAtForWavesAndOnlyBetweenSteps) {
+  runtime::FakeDriver& counts =
+      Run(Kernel("marine_shot"), 81, {.shape = {2100, 2100}});
+  EXPECT_EQ(counts.host_waits, 1 + 80 / 8 + 1);
 }
 
 TEST_F(OnTheFakeDriver, AnIterationDoesNotWaitForItsReductions) {

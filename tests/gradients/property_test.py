@@ -37,6 +37,7 @@ def test_compiled_code_agrees_with_the_interpreter(seed, target, unoptimised):
     problem = random_problem(1000 + 2 * seed + (target == "cuda"))
     question = (problem.wrt, problem.outputs)
     want = assert_transposes(problem.compile("reference"), *question, **problem.arguments)
-    got = assert_transposes(problem.compile(target), *question, **problem.arguments)
+    op = problem.compile(target, options={"skip-zeros": True})
+    got = assert_transposes(op, *question, **problem.arguments)
     for ours, theirs in zip(got, want, strict=True):
         assert_close(ours, theirs, 1e-9, problem.text)

@@ -134,7 +134,8 @@ def test_checkpoints_give_random_programs_the_same_bits(seed, no_warnings, unopt
 
 
 def test_a_gpu_keeps_the_tape_and_memory_bounds_it(unoptimised, tmp_path):
-    op = lamina.compile(SHOT, "cuda", emulate=True)
+    # Each leaf of a checkpointed tape finds the last one's values where it skips.
+    op = lamina.compile(SHOT, "cuda", emulate=True, options={"skip-zeros": True})
     arguments = {"observed": {"rec": 0}, "steps": 50}
     stored = op.gradient("vp", **arguments)[1]
     want = lamina.compile(SHOT).gradient("vp", **arguments)[1]

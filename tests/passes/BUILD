@@ -61,6 +61,7 @@ cc_test(
         "//passes/lower:bind_sizes",
         "//passes/lower:find_arguments",
         "//passes/lower:lower_kernel",
+        "//passes/lower:place_barriers",
         "@googletest//:gtest_main",
     ],
 )
@@ -72,9 +73,11 @@ cc_test(
     deps = [
         ":small_ir",
         "//ir:print_statements",
+        "//ir:stage",
         "//ir:statement",
         "//passes/lower:allocate",
         "//passes/optimize:align_vectors",
+        "//passes/optimize:bind_tile_bounds",
         "//passes/optimize:flatten_parallel_loops",
         "//passes/optimize:name_bounds",
         "//passes/optimize:name_common",

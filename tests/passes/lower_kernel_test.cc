@@ -1,11 +1,15 @@
 #include "passes/lower/lower_kernel.h"
 
+#include <string>
+#include <vector>
+
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "ir/print_statements.h"
 #include "passes/lower/allocate.h"
 #include "passes/lower/bind_sizes.h"
 #include "passes/lower/find_arguments.h"
+#include "passes/lower/place_barriers.h"
 #include "tests/passes/small_ir.h"
 
 namespace lamina::passes {
@@ -38,6 +42,39 @@ TEST(LowerKernel, ShapesALaunchFromTheBoundLoops) {
   const ir::Function function = LowerKernel(kernel, Allocated(kGpu)).value();
   EXPECT_THAT(function.blocks, ElementsAre(ir::GridSize(0), 1, 1));
   EXPECT_THAT(ToString(function.body), HasSubstr("let x = .block.x\n"));
+}
+
+// One loop over `uses`, with that many iterations.
+std::string WithBarriers(const std::vector<ir::SharedUse>& uses,
+                         int iterations = 4) {
+  ir::For loop = {"k", {0, iterations}};
+  for (const ir::SharedUse& use : uses) {
+    loop.body.push_back({use});
+    loop.body.push_back({ir::Sync::kCommitCopies});
+  }
+  return ToString(PlaceBarriers({.body = {{loop}}, .shared_bytes = 4}).body);
+}
+
+const ir::SharedUse kFillA = {.overwritten = {"A"}, .arrived = {"A"}};
+const ir::SharedUse kFillB = {.overwritten = {"B"}, .arrived = {"B"}};
+const ir::SharedUse kReadBoth = {.read = {"A", "B"}};
+
+TEST(PlaceBarriers, SeparatesFillsFromReadsAndReadsFromTheNextFills) {
+  EXPECT_EQ(WithBarriers({kFillA, kFillB, kReadBoth}),
+            "for k in [0, 4)\n"
+            "  barrier\n  commit\n  commit\n  barrier\n  commit\n");
+}
+
+TEST(PlaceBarriers, DoesNotGuardARefillThatNeverComes) {
+  EXPECT_EQ(WithBarriers({kFillA, kReadBoth}, /*iterations=*/1),
+            "for k in [0, 1)\n  commit\n  barrier\n  commit\n");
+}
+
+TEST(PlaceBarriers, DoesNotGuardWhatALaterBarrierHasFreed) {
+  const ir::SharedUse from_a = {{"A"}, {"B"}, {"B"}};
+  EXPECT_EQ(WithBarriers({kFillA, from_a, {.read = {"B"}}}),
+            "for k in [0, 4)\n"
+            "  commit\n  barrier\n  commit\n  barrier\n  commit\n");
 }
 
 TEST(FindArguments, TakesWhatTheBodyDoesNotDeclare) {

@@ -4,8 +4,10 @@
 #include "gtest/gtest.h"
 #include "ir/print_statements.h"
 #include "ir/statement.h"
+#include "ir/time_tiles.h"
 #include "passes/lower/allocate.h"
 #include "passes/optimize/align_vectors.h"
+#include "passes/optimize/bind_tile_bounds.h"
 #include "passes/optimize/flatten_parallel_loops.h"
 #include "passes/optimize/name_bounds.h"
 #include "passes/optimize/name_common.h"
@@ -107,6 +109,18 @@ TEST(NameLoopBounds, NamesAnEndAsFarOutAsItIsKnown) {
   EXPECT_EQ(ToString(NameLoopBounds({.body = {{y}}}, Module(kCpu)).body),
             "for y in [0, n) step 8\n  let yy.end = min(n, y+8)\n  for x in "
             "[0, 4)\n    for yy in [y, yy.end)\n");
+}
+
+TEST(BindTileBounds, TakesOnlyWhatTheHostKnows) {
+  const ir::Index end = Min(ir::GridSize(1), ir::TileRange(1).end);
+  const ir::For yy = {"yy", {Variable("y"), Min(end, Variable("y") + 8)}};
+  ir::Module module = Module(kGpu);
+  module.bindings = {{ToString(ir::GridSize(1)), ir::Index(9)}};
+  const ir::Function bound = BindTileBounds({.body = {{yy}}}, module);
+  EXPECT_EQ(ToString(bound.body), "for yy in [y, min(y+8, y.end))\n");
+  EXPECT_EQ(bound.launch_integers.at("y.end"), end);
+  module.target = kCpu;
+  EXPECT_TRUE(BindTileBounds({.body = {{yy}}}, module).launch_integers.empty());
 }
 
 TEST(FlattenParallelLoops, DoesNotShareALoopThatDependsOnTheOuterOne) {

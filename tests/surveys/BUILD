@@ -9,9 +9,13 @@ python_test(
         "//:documentation",
         "//driver",
         "//python:lamina",
+        "//tests/runtime:libfake_driver.so",
         "//tests/workflows:command.py",
     ],
-    env = {"LAMINA": "$(rootpath //driver)"},
+    env = {
+        "FAKE_DRIVER": "$(rootpath //tests/runtime:libfake_driver.so)",
+        "LAMINA": "$(rootpath //driver)",
+    },
     imports = [
         ".",
         "../../python",

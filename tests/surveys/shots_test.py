@@ -38,7 +38,7 @@ def test_each_shot_has_the_bits_of_its_single_run(run, op, threads):
 def test_other_targets_take_shots(run, op, target):
     got = run(SHOT, "--shots", COUNT, "--select", "3,1", *target, inputs=INPUTS, outputs=["rec"])
     if "--emulate" in target:
-        assert got.summary["shots_at_once"] == (2 if "--devices" in target else 1)
+        assert got.summary["shots_at_once"] == 2
     assert_close(got["rec"], np.stack([alone(op, shot)["rec"] for shot in (3, 1)]), 1e-5)
 
 

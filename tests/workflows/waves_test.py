@@ -1,13 +1,17 @@
 """Cutting sweeps at layers, fusing the layers' updates, and skipping zeros."""
 
+import os
+
 import numpy as np
 import pytest
 from random_wave import random_wave, tolerance
 from random_workflow import with_time_tiles
 
-from command import REFERENCE, UNOPTIMISED, assert_agree, seeds
+from command import EMULATED, REFERENCE, UNOPTIMISED, WIDE, assert_agree, seeds
 
 DENSE = ("--opt", "skip-zeros=False")
+# A GPU skips on a small grid only if it is asked to.
+ON_A_GPU = (*EMULATED, "--opt", "skip-zeros=True")
 
 
 def assert_same(got, want, context=""):
@@ -30,6 +34,19 @@ def test_random_waves_agree_with_the_interpreter_and_with_not_skipping(run, seed
         assert_same(one, dense, text)
         for name in wave.outputs:
             assert one[name].tobytes() == three[name].tobytes(), f"{name}\n{text}"
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_random_waves_on_a_gpu_agree_with_the_interpreter(run, seed):
+    wave = random_wave(500 + seed)
+    order = {"LAMINA_EMULATE_ORDER": ("forward", "reverse")[seed % 2]}
+    got = run(wave.text, *wave.flags, *ON_A_GPU, env=order, outputs=wave.outputs)
+    want = run(wave.text, *wave.flags, *REFERENCE, outputs=wave.outputs)
+    assert_agree(got, want, tolerance(wave), wave.text)
+    # Only an exact comparison sees the faint edge of a wave.
+    if WIDE or "LAMINA_SEEDS" in os.environ:
+        dense = run(wave.text, *wave.flags, *EMULATED, *DENSE, env=order, outputs=wave.outputs)
+        assert_same(got, dense, wave.text)
 
 
 SHOT = """
@@ -90,6 +107,33 @@ def test_a_shot_skips_what_it_has_not_reached(run, text):
     assert 0.05 < got.summary["computed_share"] < 0.3
     assert np.abs(got["u"]).max() > 1e-3
     assert_same(got, run(text, *DENSE, outputs=["u"], env=UNOPTIMISED))
+
+
+def test_a_gpu_skips_on_a_large_grid_or_if_asked(run):
+    unasked, got = (
+        run(SHOT, *flags, "--keep-pad", outputs=["u", "psi"]) for flags in [EMULATED, ON_A_GPU]
+    )
+    assert unasked.summary["computed_share"] == 1
+    assert 0.1 < got.summary["computed_share"] < 0.4
+    assert np.abs(got["psi"]).max() > 1e-6
+    assert_same(got, unasked)
+    large = run(SHOT, *EMULATED, "--shape", "2100,2100", "--steps", 3) if WIDE else got
+    assert large.summary["computed_share"] < 0.4
+
+
+def test_a_gpu_sees_a_force_that_is_gone_by_the_end_of_the_step(run):
+    text = (
+        SHOT
+        + """
+    field kick, total
+    kick = max(9 - (x - 140)**2 - (y - 250)**2, 0) every 3
+    total += kick.dx + u
+    kick = 0*u
+    """.replace("\n    ", "\n")
+    )
+    got = run(text, *ON_A_GPU, outputs=["total"])
+    assert got.summary["computed_share"] < 0.9
+    assert_agree(got, run(text, *REFERENCE, outputs=["total"]), 1e-5)
 
 
 def test_rates_count_only_the_computed_points(run):

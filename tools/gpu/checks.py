@@ -30,6 +30,7 @@ class Bench:
     scratch: Path
     emulate: bool
     deadline: float  # By time.monotonic.
+    flags: tuple[str, ...] = ()  # For runs on the GPU.
 
     @property
     def lamina(self) -> Lamina:
@@ -39,7 +40,7 @@ class Bench:
 
     @property
     def cuda(self) -> list[str]:
-        return ["--target", "cuda", *(["--emulate"] if self.emulate else [])]
+        return ["--target", "cuda", *(["--emulate"] if self.emulate else []), *self.flags]
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))

@@ -40,6 +40,7 @@ class Dense:
 
 def _run(bench: Bench, dense: Dense, steps: int, files: dict[str, Path], *flags: Argument) -> Json:
     settings = [*shape_flag([dense.size] * 3), "--steps", str(steps), *dense.coordinates]
+    settings += ["--opt", "skip-zeros=False"]
     return bench.lamina("run", dense.program, *settings, *file_flags("--out", files), *flags)
 
 

@@ -24,7 +24,7 @@ INVERTED = "marine_shot"
 
 # Rounding adds up over thousands of steps.
 _TOLERANCE = 1e-3
-_SURVEY_SHOTS = 8
+_SURVEY_SHOTS = 16
 _EMULATED_STEPS = 60
 
 
@@ -59,7 +59,11 @@ class _Job:
 
 
 def shot(bench: Bench, program: Path) -> Json:
-    return _Job(["run", program], SHOTS[program.stem]).compare(bench)
+    ways = {
+        way: replace(bench, flags=("--opt", f"skip-zeros={skips}"))
+        for way, skips in ({} if bench.emulate else {"skipping": True, "dense": False}).items()
+    }
+    return _Job(["run", program], SHOTS[program.stem]).compare(bench, **ways)
 
 
 def shot_in_graphs(bench: Bench, program: Path) -> Json:
@@ -77,6 +81,6 @@ def gradient(bench: Bench, program: Path) -> Json:
 def survey(bench: Bench, program: Path) -> Json:
     count = 2 if bench.emulate else _SURVEY_SHOTS
     places = bench.new_files(["shot_x"])
-    npy.write(places["shot_x"], [count], [450 + 300 * i for i in range(count)])
+    npy.write(places["shot_x"], [count], [450 + 140 * i for i in range(count)])
     command: list[Argument] = ["run", program, "--shots", count, *file_flags("--in", places)]
     return _Job(command, "rec").compare(bench)
