@@ -14,12 +14,12 @@ from devito.types.dimension import Thickness
 
 from lamina.devito import _differences
 from lamina.devito import _expression as ex
-from lamina.devito._complex import ZERO, Pair
+from lamina.devito._complex import Pair
 from lamina.devito._errors import unsupported
-from lamina.devito._evaluation import is_access
-from lamina.devito._expression import Expr, Number, Scalar, Spacing
+from lamina.devito._expression import ZERO, Expr, Number, Scalar, Spacing
+from lamina.devito._mentions import is_access
 from lamina.devito._scope import Scope
-from lamina.devito._symbols import is_complex, is_integer
+from lamina.devito._symbols import components, is_complex, is_integer
 
 _OPERATIONS = {
     **{sympy.Add: "+", sympy.Mul: "*", sympy.Abs: "abs"},
@@ -70,8 +70,7 @@ class Reader:
         if expr is sympy.I:
             return Pair(ZERO, Number(1))
         if is_access(expr) or isinstance(expr, sympy.Symbol):
-            components = ("real", "imag") if is_complex(expr) else ("",)
-            return Pair(*(self._leaf(expr, component) for component in components))
+            return Pair(*(self._leaf(expr, component) for component in components(expr)))
         if isinstance(expr, sympy.Number | sympy.NumberSymbol):
             return Pair(self._number(expr))
         if expr is sympy.true or expr is sympy.false:

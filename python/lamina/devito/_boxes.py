@@ -8,12 +8,21 @@ Box = tuple[tuple[int, int], ...]
 Reach = tuple[tuple[int, int], ...]
 
 
-def whole(shape: Iterable[int]) -> Box:
-    return tuple((0, size) for size in shape)
+def whole(sizes: Iterable[int]) -> Box:
+    return tuple((0, size) for size in sizes)
 
 
 def is_empty(box: Box) -> bool:
     return any(begin >= end for begin, end in box)
+
+
+def moves(reach: Reach) -> bool:
+    """Whether it takes in any point but the reader's own."""
+    return any(map(any, reach))
+
+
+def with_ends(box: Box, axis: int, ends: tuple[int, int]) -> Box:
+    return (*box[:axis], ends, *box[axis + 1 :])
 
 
 def grown(box: Box, reach: Reach) -> Box:
@@ -31,6 +40,10 @@ def intersection(one: Box, other: Box) -> Box:
 
 def overlap(one: Box, other: Box) -> bool:
     return not is_empty(intersection(one, other))
+
+
+def shape(box: Box) -> list[int]:
+    return [end - begin for begin, end in box]
 
 
 def contains(outer: Box, inner: Box) -> bool:

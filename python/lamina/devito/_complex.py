@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from lamina.devito import _expression as ex
-from lamina.devito._expression import Expr, Number
-
-ZERO = Number(0)
+from lamina.devito._expression import ZERO, Expr, Number
 
 
 def _sum(*terms: Expr) -> Expr:

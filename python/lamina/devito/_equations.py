@@ -14,15 +14,14 @@ import sympy
 from lamina.devito import _boxes, _sparse, _tables
 from lamina.devito import _expression as ex
 from lamina.devito._arithmetic import Reader
-from lamina.devito._complex import ZERO
 from lamina.devito._errors import unsupported
 from lamina.devito._evaluation import Equation
-from lamina.devito._expression import Apply, Expr, Number, Read, Scalar, Step
+from lamina.devito._expression import ZERO, Apply, Expr, Number, Read, Scalar, Step
 from lamina.devito._loops import Loops, Pass, find_loops, passes
 from lamina.devito._scope import Context, Scope
 from lamina.devito._space import root_of
 from lamina.devito._statement import Assignment, Reduction, Statement, Timing
-from lamina.devito._symbols import has_factor, is_integer
+from lamina.devito._symbols import component_dtype, components, has_factor, is_integer
 from lamina.devito._views import Span, View
 
 _WHOLE_OPERATIONS = ("+", "*", "abs", "min", "max", *_tables.INTEGER_OPERATIONS)
@@ -67,13 +66,13 @@ class Translator:
         for equation in equations:
             loops = find_loops(equation, self._symbols.space, axes.get(equation.target))
             if equation.target.is_Symbol and equation.combination is None:
-                axes[equation.target] = {a for a, d in enumerate(loops.axes) if d is not None}
+                axes[equation.target] = set(loops.swept)
             yield loops
 
     def _statements(self, equation: Equation, loops: Loops, current: Pass) -> list[Statement]:
         # A Symbol that differs from point to point lasts only as long as its loops.
         for name, earlier in list(self._defined.items()):
-            if _is_local(earlier) and (earlier != loops or equation.sparse is not None):
+            if earlier.has_any and (earlier != loops or equation.sparse is not None):
                 del self._defined[name]
         integers = self._context.integers
         for dimension in filter(has_factor, loops.conditionals):
@@ -136,18 +135,18 @@ class Translator:
         made = _sparse.injections(equation, scope, read, timing)
         return [replace(one, value=_where(tests, one.value, ZERO)) for one in made]
 
-    def _scratch(self, name: str, dtype: Any, component: str, axes: Sequence[int]) -> Read:
+    def _scratch(self, name: str, dtype: np.dtype[Any], component: str, axes: Sequence[int]) -> Read:
         unbounded = (-sys.maxsize, sys.maxsize)
         spans = tuple(Span(axis, 0, 1, unbounded) for axis in axes)
-        view = View(name, np.dtype(dtype), (), spans, component, is_scratch=bool(axes))
+        view = View(name, dtype, (), spans, component, is_scratch=bool(axes))
         offsets = tuple(0 if axis in axes else None for axis in range(len(self._domain)))
         return Read(self._context.views.name(view), None, offsets)
 
     def _temporary(self, symbol: Any, component: str) -> Read:
         if symbol.name not in self._defined:
             raise unsupported(f"the Symbol '{symbol}' outside the loops in which it is assigned")
-        axes = [axis for axis, d in enumerate(self._defined[symbol.name].axes) if d is not None]
-        return self._scratch(symbol.name, np.empty(0, symbol.dtype).real.dtype, component, axes)
+        axes = self._defined[symbol.name].swept
+        return self._scratch(symbol.name, component_dtype(symbol), component, axes)
 
     def _is_whole(self, expr: Expr) -> bool:
         if isinstance(expr, Read):
@@ -169,7 +168,6 @@ class Translator:
 
     def _assignments(self, equation: Equation, scope: Scope, read: Reader) -> list[Statement]:
         lhs, loops, combination = equation.target, scope.loops, equation.combination
-        components = _sparse.components(lhs)
         if lhs.is_Symbol:
             is_placed = scope.is_placed and not loops.reduces
             if not is_placed:
@@ -182,11 +180,11 @@ class Translator:
                     raise unsupported(f"'{combination}' into the Symbol '{lhs}' in these loops")
                 # Devito starts it afresh.
                 self._defined[lhs.name] = _NO_LOOPS
-            targets = [self._temporary(lhs, component) for component in components]
+            targets = [self._temporary(lhs, component) for component in components(lhs)]
         elif lhs.function.is_SparseFunction:
             raise unsupported(f"an assignment to {lhs}, which is not a grid's Function")
         else:
-            targets = [scope.target(lhs, component) for component in components]
+            targets = [scope.target(lhs, component) for component in components(lhs)]
             if not (is_placed := scope.is_placed and not loops.reduces):
                 scope.free()
             pair = read.pair(equation.value)
@@ -234,10 +232,8 @@ class Translator:
         view = views[real.target.name]
         for read, reach in (*real.reads, *last.reads):
             apart = (read.level or 0) - (real.target.level or 0)
-            is_same = views[read.name].source == view.source and not apart % (
-                view.slots or math.inf
-            )
-            if is_same and any(map(any, reach)):
+            is_same_slot = not apart % (view.slots or math.inf)
+            if views[read.name].source == view.source and is_same_slot and _boxes.moves(reach):
                 raise unsupported(f"a sweep that overwrites the complex '{view.source}' in place")
         if all(read.name != real.target.name for read, _ in last.reads):
             return [real, last]
@@ -283,10 +279,6 @@ _NO_LOOPS = Loops((), (), frozenset(), is_timed=False, reduces=False)
 
 def _outer(loops: Loops) -> tuple[Any, ...]:
     return loops.others, id(loops.parts), loops.is_timed
-
-
-def _is_local(loops: Loops) -> bool:
-    return bool(loops.others) or any(dimension is not None for dimension in loops.axes)
 
 
 def _where(conditions: list[Expr], value: Expr, otherwise: Expr) -> Expr:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lamina.devito._boxes import Reach
+from lamina.devito._boxes import Reach, with_ends
 
 
 class Expr:
@@ -21,6 +21,9 @@ class Expr:
 @dataclass(frozen=True)
 class Number(Expr):
     value: float
+
+
+ZERO = Number(0)
 
 
 @dataclass(frozen=True)
@@ -132,11 +135,14 @@ def map_leaves(expr: Expr, function: Callable[[Expr], Expr]) -> Expr:
     return map_children(expr, lambda child: map_leaves(child, function))
 
 
-def leaves(expr: Expr) -> Iterator[Expr]:
-    if not children(expr):
-        yield expr
+def nodes(expr: Expr) -> Iterator[Expr]:
+    yield expr
     for child in children(expr):
-        yield from leaves(child)
+        yield from nodes(child)
+
+
+def leaves(expr: Expr) -> Iterator[Expr]:
+    return (node for node in nodes(expr) if not children(node))
 
 
 def shifted(expr: Expr, axis: int, cells: int) -> Expr:
@@ -162,13 +168,7 @@ def reads(expr: Expr) -> Iterator[tuple[Read, Reach]]:
         for read, reach in reads(expr.operand):
             low, high = reach[axis]
             wider = (low + expr.first, high + last) if read.offsets[axis] is not None else (0, 0)
-            yield read, (*reach[:axis], wider, *reach[axis + 1 :])
+            yield read, with_ends(reach, axis, wider)
     else:
         for child in children(expr):
             yield from reads(child)
-
-
-def nodes(expr: Expr) -> Iterator[Expr]:
-    yield expr
-    for child in children(expr):
-        yield from nodes(child)

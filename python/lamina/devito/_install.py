@@ -11,8 +11,6 @@ import lamina
 from lamina.devito._errors import FallbackWarning, UnsupportedError
 from lamina.devito._operator import Operator
 
-_DEVITOS_CODE = ("ccode", "cfunction")
-
 
 def _is_devitos(module: str) -> bool:
     return module.startswith("devito.")
@@ -85,8 +83,8 @@ class InstalledOperator(Operator):
         """Such as `body` and `arguments`, which describe the operator that Devito would run."""
         if name.startswith("__") or "_original" not in vars(self):
             raise AttributeError(name)
-        if self._is_translated and name in _DEVITOS_CODE:
-            message = f"'{name}' of the operator '{self.name}' is that of Devito's own code"
+        if self._is_translated and name == "cfunction":
+            message = f"'cfunction' of the operator '{self.name}' runs Devito's own code"
             warnings.warn(message, FallbackWarning, stacklevel=2)
         return getattr(self._original(), name)
 

@@ -10,12 +10,13 @@ from functools import reduce
 
 from lamina.devito import _boxes
 from lamina.devito._arguments import Arguments
-from lamina.devito._boxes import Box, Reach
+from lamina.devito._boxes import Box, Reach, with_ends
 from lamina.devito._errors import unsupported
 from lamina.devito._phases import Phase, reads_of
 from lamina.devito._positions import Positions
-from lamina.devito._statement import Assignment, Injection, Points, Reduction, Statement
-from lamina.devito._views import Time, View, Views, take, windows
+from lamina.devito._statement import Assignment, Injection, Points, Statement, Sweep
+from lamina.devito._views import Time, View, Views
+from lamina.devito._windows import take, windows
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,7 @@ def _halo_slabs(view: View, used: Box, domain: Box) -> Iterator[tuple[Box, Box]]
         (first, last), (begin, end) = used[axis], domain[axis]
         for side, face in (((first, begin), begin), ((end, last), end - 1)):
             if side[0] < side[1]:
-                before, after = used[:axis], used[axis + 1 :]
-                yield (*before, side, *after), (*before, (face, face + 1), *after)
+                yield with_ends(used, axis, side), with_ends(used, axis, (face, face + 1))
 
 
 class Inspector:
@@ -55,13 +55,13 @@ class Inspector:
         # Those whose `outside` rule Lamina may consult.
         self._moved = {name for _, reaches in self._sparse for name in reaches}
         for statement in phase.statements:
-            if isinstance(statement, Assignment | Reduction) and not _boxes.is_empty(statement.box):
+            if isinstance(statement, Sweep) and not _boxes.is_empty(statement.box):
                 self._written = _boxes.hull(self._written, statement.box)
                 if isinstance(statement, Assignment):
                     self._use(self._used, statement.target.name, statement.box)
                 for name, reach in _reaches(statement).items():
                     self._use(self._used, name, _boxes.grown(statement.box, reach))
-                    if any(map(any, reach)):
+                    if _boxes.moves(reach):
                         self._moved.add(name)
         self._moved -= phase.written.keys()
 

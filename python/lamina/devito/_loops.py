@@ -14,11 +14,12 @@ import numpy as np
 import sympy
 
 from lamina.devito._errors import unsupported
-from lamina.devito._evaluation import Equation, Mentions, parts_of
+from lamina.devito._evaluation import Equation
 from lamina.devito._indices import Integers
+from lamina.devito._mentions import Mentions, parts_of
 from lamina.devito._space import Space, root_of
 
-MOST_PASSES = 512
+_MOST_PASSES = 512
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,16 @@ class Loops:
     conditionals: frozenset[Any]
     is_timed: bool
     reduces: bool  # Whether the sweep makes one value.
+
+    @property
+    def swept(self) -> list[int]:
+        """The axes that have a loop."""
+        return [axis for axis, d in enumerate(self.axes) if d is not None]
+
+    @property
+    def has_any(self) -> bool:
+        """Whether there is a loop besides time's."""
+        return bool(self.others or self.swept)
 
     @property
     def parts(self) -> Any:
@@ -147,9 +158,9 @@ def passes(loops: Loops, integers: Integers) -> list[Pass]:
     found: list[Pass] = []
     for part in range(1 if loops.parts is None else loops.parts.shape[0]):
         ranges = {root_of(d).name: range(*extent(d, integers, part)) for d in loops.others}
-        if len(found) + math.prod(map(len, ranges.values())) > MOST_PASSES:
+        if len(found) + math.prod(map(len, ranges.values())) > _MOST_PASSES:
             over = f"'{loops.others[0]}'" if loops.others else f"the parts of '{loops.parts.name}'"
-            raise unsupported(f"a loop over {over} with more than {MOST_PASSES} passes")
+            raise unsupported(f"a loop over {over} with more than {_MOST_PASSES} passes")
         for places in itertools.product(*ranges.values()):
             found.append(Pass(dict(zip(ranges, places, strict=True)), part))
     return found

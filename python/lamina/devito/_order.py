@@ -21,15 +21,14 @@ from lamina.devito._scope import Context
 from lamina.devito._statement import (
     Assignment,
     Injection,
-    Reduction,
     Sampling,
     Statement,
+    Sweep,
     target_of,
 )
 from lamina.devito._views import Time, Views
 
 _MOST_PLANES = 64
-_Sweep = Assignment | Reduction
 
 
 def _same_memory(one: Read, other: Read, views: Views) -> bool:
@@ -39,7 +38,7 @@ def _same_memory(one: Read, other: Read, views: Views) -> bool:
     return apart % view.slots == 0 if view.time is Time.RING else apart == 0
 
 
-def _shared_axes(one: _Sweep, other: _Sweep) -> Iterator[int]:
+def _shared_axes(one: Sweep, other: Sweep) -> Iterator[int]:
     """Those of the outer loops that Devito may fuse."""
     theirs = (loop for loop in other.loops if loop is not None)
     for axis, loop in enumerate(one.loops):
@@ -49,17 +48,17 @@ def _shared_axes(one: _Sweep, other: _Sweep) -> Iterator[int]:
             yield axis
 
 
-def _is_split(span: Sequence[Statement], reader: _Sweep, writer: Assignment) -> bool:
+def _is_split(span: Sequence[Statement], reader: Sweep, writer: Assignment) -> bool:
     """Whether Devito sees that the two ends of `span` cannot share a loop."""
     if all(isinstance(s, Assignment) and s.loops == reader.loops for s in span):
         return reader is not writer
     # It compares only neighbours, and later moves aside whatever parts two that it can fuse.
     targets = [(s.target.name, s.target.level) for s in span[:-1] if isinstance(s, Assignment)]
-    moved = [read for read, reach in writer.reads if any(map(any, reach))]
+    moved = [read for read, reach in writer.reads if _boxes.moves(reach)]
     return any((read.name, read.level) in targets for read in moved)
 
 
-def _clashes(reader: _Sweep, writer: Assignment, views: Views) -> list[tuple[Read, Reach]]:
+def _clashes(reader: Sweep, writer: Assignment, views: Views) -> list[tuple[Read, Reach]]:
     return [
         (read, reach)
         for read, reach in reader.reads
@@ -71,7 +70,7 @@ def _clashes(reader: _Sweep, writer: Assignment, views: Views) -> list[tuple[Rea
 def _check_order(span: Sequence[Statement], views: Views) -> None:
     """The first statement must read what the last one writes before it changes."""
     reader, writer = span[0], span[-1]
-    if not isinstance(reader, _Sweep) or not isinstance(writer, Assignment):
+    if not isinstance(reader, Sweep) or not isinstance(writer, Assignment):
         return
     if not (clashes := _clashes(reader, writer, views)):
         return
@@ -90,7 +89,7 @@ def _planes(sweep: Statement, views: Views) -> list[Statement]:
     """A short sweep that needs its own new values, as in a boundary layer, plane by plane."""
     if not isinstance(sweep, Assignment):
         return [sweep]
-    clashes = [(read, r) for read, r in _clashes(sweep, sweep, views) if any(map(any, r))]
+    clashes = [(read, r) for read, r in _clashes(sweep, sweep, views) if _boxes.moves(r)]
     axis = next((a for a in _shared_axes(sweep, sweep) if any(any(r[a]) for _, r in clashes)), None)
     if axis is not None and not sweep.is_reduction and len(range(*sweep.box[axis])) <= _MOST_PLANES:
         # Devito may store a derivative first, and does not see that two levels share a slot.
@@ -98,7 +97,7 @@ def _planes(sweep: Statement, views: Views) -> list[Statement]:
         if is_plain and all(read.level == sweep.target.level and r[axis][0] for read, r in clashes):
             is_forward = any(reach[axis][0] < 0 for _, reach in clashes)
             return [
-                replace(sweep, box=(*sweep.box[:axis], (i, i + 1), *sweep.box[axis + 1 :]))
+                replace(sweep, box=_boxes.with_ends(sweep.box, axis, (i, i + 1)))
                 for i in range(*sweep.box[axis])[:: 1 if is_forward else -1]
             ]
     _check_order([sweep], views)
@@ -111,7 +110,7 @@ def _check_sweeps(statements: Sequence[Statement], views: Views) -> None:
         if target := target_of(statement):
             for first in readers[target.name]:
                 _check_order(statements[first : last + 1], views)
-        for name in {read.name for read, reach in statement.reads if any(map(any, reach))}:
+        for name in {read.name for read, reach in statement.reads if _boxes.moves(reach)}:
             readers[name].append(last)
 
 
@@ -178,9 +177,8 @@ def _check_lost_axes(pieces: Sequence[Piece], context: Context) -> None:
         if target := target_of(piece.statement):
             lost[target.name] |= {space.axis(d) for d in piece.loops.others} - {None}
     for piece in pieces:
-        swept = {axis for axis, d in enumerate(piece.loops.axes) if d is not None}
         for access in accesses_of(piece.statement) if any(lost.values()) else ():
-            if swept & lost.get(access.name, set()):
+            if lost.get(access.name, set()).intersection(piece.loops.swept):
                 raise unsupported(f"a sweep over '{access.name}' beside a loop that sums into it")
 
 

@@ -1,5 +1,6 @@
 """Groups statements as Devito does: those before the time loop, in it, and after it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +12,9 @@ from lamina.devito._errors import unsupported
 from lamina.devito._expression import Read
 from lamina.devito._statement import (
     Assignment,
+    AtPoints,
     Injection,
     Reduction,
-    Sampling,
     Statement,
     target_of,
 )
@@ -72,8 +73,13 @@ class Phase:
         return next(iter(ways), 1)
 
     @cached_property
-    def sparse(self) -> list[Injection | Sampling]:
-        return [s for s in self.statements if isinstance(s, Injection | Sampling)]
+    def period(self) -> int:
+        """The steps after which the same statements are due again."""
+        return math.lcm(*(statement.timing.period for statement in self.statements))
+
+    @cached_property
+    def sparse(self) -> list[AtPoints]:
+        return [s for s in self.statements if isinstance(s, AtPoints)]
 
     @cached_property
     def rows(self) -> dict[str, set[int]]:

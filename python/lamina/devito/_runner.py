@@ -1,11 +1,10 @@
 """Compiles and runs one phase, with a program for each layout that its data has needed."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import lamina
-from lamina.devito import _writer
+from lamina.devito import _boxes, _writer
 from lamina.devito._arguments import Arguments
 from lamina.devito._errors import too_late_to_refuse, unsupported
 from lamina.devito._layout import Inspector, Layout
@@ -27,7 +26,7 @@ class Compiled:
     operator: lamina.Operator
 
     def explain(self) -> str:
-        shape = [end - begin for begin, end in self.program.layout.extent]
+        shape = _boxes.shape(self.program.layout.extent)
         return self.operator.explain(shape=shape, inputs=self.program.bounds)
 
 
@@ -44,7 +43,7 @@ class Runner:
         self._compiled: dict[Layout, Compiled | str] = {}
 
     def _compile(self, layout: Layout, arguments: Arguments, options: Options) -> Compiled:
-        program = _writer.write(self.phase, self._context, layout, options, arguments)
+        program = _writer.Writer(self.phase, self._context, layout, options).program(arguments)
         operator = lamina.compile(program.general_text, options.target, emulate=options.emulate)
         return Compiled(program, operator)
 
@@ -77,8 +76,8 @@ class Runner:
         raise unsupported(f"these equations, whose program it refuses:\n{found}")
 
     def _parts(self, steps: range, step_bytes: float) -> Iterator[range]:
-        period = math.lcm(*(statement.timing.period for statement in self.phase.statements))
-        length = max(int(_MOST_STAGED_BYTES / step_bytes), period) if step_bytes else len(steps)
+        fitting = int(_MOST_STAGED_BYTES / step_bytes) if step_bytes else len(steps)
+        length = max(fitting, self.phase.period)
         for first in range(0, len(steps), length)[:: self.phase.direction]:
             yield steps[first : first + length]
 

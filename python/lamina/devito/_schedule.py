@@ -7,10 +7,11 @@ from devito.ir.iet import Expression, FindNodes, retrieve_iteration_tree
 
 from lamina.devito._equations import Piece
 from lamina.devito._errors import unsupported
-from lamina.devito._evaluation import Equation, Mentions
+from lamina.devito._evaluation import Equation
+from lamina.devito._mentions import Mentions
 from lamina.devito._phases import accesses_of
 from lamina.devito._scope import Context
-from lamina.devito._statement import Assignment, Reduction
+from lamina.devito._statement import Reduction, Sweep
 from lamina.devito._views import Time
 
 
@@ -28,7 +29,7 @@ def _may_be_inside(
     # A function with time and every axis puts them in that order.
     rank = context.symbols.space.rank
     is_ordered = any(view.time is not Time.NONE and len(view.axes) == rank for view in views)
-    sweeps = any(d is not None for piece in timed for d in piece.loops.axes)
+    sweeps = any(piece.loops.swept for piece in timed)
     return any(piece.loops.others for piece in timed) or (sweeps and not is_ordered)
 
 
@@ -39,8 +40,7 @@ def _reduced(pieces: Sequence[Piece], equations: Sequence[Equation]) -> set[str]
 
 
 def _is_swept(piece: Piece) -> bool:
-    has_loops = piece.loops.others or any(d is not None for d in piece.loops.axes)
-    return bool(has_loops) and isinstance(piece.statement, Assignment | Reduction)
+    return piece.loops.has_any and isinstance(piece.statement, Sweep)
 
 
 def check(

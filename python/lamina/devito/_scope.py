@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 import sympy
 
 from lamina.devito import _expression as ex
@@ -15,7 +14,7 @@ from lamina.devito._expression import Expr, Index, Number, PointValue, Read, Ste
 from lamina.devito._indices import Integers
 from lamina.devito._loops import Loops, Pass, extent, own_dimensions
 from lamina.devito._space import root_of
-from lamina.devito._symbols import Symbols, has_factor, margin_of
+from lamina.devito._symbols import Symbols, component_dtype, has_factor, margin_of
 from lamina.devito._views import Span, Time, View, Views
 
 # An index that is not the loop's plus a constant becomes a choice between this many, at most.
@@ -94,9 +93,8 @@ class Scope:
         if len(moving) != 1 or not getattr(dimension := moving[0], "is_Dimension", False):
             return None
         count = sum(self._integers.whole(t, self._places) for t in terms if t is not dimension)
-        return dimension, count + -self._integers.first(dimension) // self._integers.factor(
-            dimension
-        )
+        first, factor = self._integers.first(dimension), self._integers.factor(dimension)
+        return dimension, count + -first // factor
 
     def point_value(self, access: Any, component: str) -> PointValue:
         function, (*indices, last) = access.function, self._subscripts(access)
@@ -221,7 +219,7 @@ class Scope:
         for own in function.dimensions:
             if own.is_Conditional and own not in self.loops.conditionals:
                 raise unsupported(f"{access}, which does not run over its '{own}'")
-        view = View(function.name, np.empty(0, function.dtype).real.dtype, component=component)
+        view = View(function.name, component_dtype(function), component=component)
         level, is_regular = None, True
         picks: list[int | None] = []
         if indices and any(map(self._space.is_time, self._moving(indices[0]))):

@@ -5,18 +5,13 @@ from collections.abc import Iterator
 from lamina.devito import _boxes
 from lamina.devito import _expression as ex
 from lamina.devito._arithmetic import Reader
-from lamina.devito._complex import ZERO
 from lamina.devito._errors import unsupported
 from lamina.devito._evaluation import Equation
-from lamina.devito._expression import Apply, Expr, PointValue
+from lamina.devito._expression import ZERO, Apply, Expr, PointValue
 from lamina.devito._scope import Scope
 from lamina.devito._statement import Injection, Points, Sampling, Timing
-from lamina.devito._symbols import is_complex, is_integer
+from lamina.devito._symbols import components, is_integer
 from lamina.devito._taps import has_own_weights
-
-
-def components(symbol: object) -> tuple[str, ...]:
-    return ("real", "imag") if is_complex(symbol) else ("",)
 
 
 def _point_values(expr: Expr) -> list[PointValue]:

@@ -81,5 +81,9 @@ class Sampling(Statement):
     adds: bool
 
 
+Sweep = Assignment | Reduction
+AtPoints = Injection | Sampling
+
+
 def target_of(statement: Statement) -> Read | None:
-    return statement.target if isinstance(statement, Assignment | Reduction | Injection) else None
+    return statement.target if isinstance(statement, Sweep | Injection) else None

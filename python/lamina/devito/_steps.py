@@ -9,7 +9,7 @@ from lamina.devito._arguments import TUNING, Arguments, whole_number
 from lamina.devito._errors import unsupported
 from lamina.devito._phases import Phase, accesses_of
 from lamina.devito._scope import Context
-from lamina.devito._statement import Injection, Sampling, Timing
+from lamina.devito._statement import AtPoints, Timing
 from lamina.devito._symbols import Symbols, has_factor
 from lamina.devito._views import Array, Time
 
@@ -29,7 +29,7 @@ class Clock:
     def __init__(self, phase: Phase, context: Context, devito_operator: Callable[[], Any]) -> None:
         symbols, views = context.symbols, context.views
         time = symbols.space.time
-        self.first_name, self.last_name = time.min_name, time.max_name
+        self._first, self._last = time.min_name, time.max_name
         self._first_names, self._last_names = bound_names(symbols)
         self._devito_operator = devito_operator
 
@@ -40,7 +40,7 @@ class Clock:
             found = [(views[a.name], a.level) for a in accesses_of(statement)]
             every |= {level or 0 for _, level in found}
             stored = [(v.source, v.period, n or 0) for v, n in found if v.time is Time.FRAMES]
-            if isinstance(statement, Injection | Sampling):
+            if isinstance(statement, AtPoints):
                 values = statement.points.values
                 if values.name and values.level is not None:
                     every.add(values.level)
@@ -67,11 +67,11 @@ class Clock:
         sizes = {name: len(arrays[name]) for name in names}
         if len(set(sizes.values())) > 1:
             listed = ", ".join(f"'{name}' has {size}" for name, size in sizes.items())
-            raise InvalidArgument(f"give '{self.last_name}', since the steps differ: {listed}")
+            raise InvalidArgument(f"give '{self._last}', since the steps differ: {listed}")
         if sizes:
             return max(sizes.values()) - 1 - self._highest
         if not self._stored:
-            raise InvalidArgument(f"no value was found for '{self.last_name}'")
+            raise InvalidArgument(f"no value was found for '{self._last}'")
         return min(len(arrays[name]) * period for name, _, period in self._stored) - 1
 
     def _ends(self, given: Mapping[str, Any], arrays: Mapping[str, Array]) -> tuple[int, int]:
@@ -83,18 +83,18 @@ class Clock:
         # Its defaults for shifted and windowed snapshots follow no simple rule.
         plain = {n: v for n, v in given.items() if n != "nthreads" and not TUNING.fullmatch(n)}
         theirs = self._devito_operator().arguments(**plain)
-        if theirs.get(self.first_name) is None or theirs.get(self.last_name) is None:
-            raise unsupported(f"a time loop whose bounds are not '{self.last_name}' and the like")
-        return int(theirs[self.first_name]), int(theirs[self.last_name])
+        if theirs.get(self._first) is None or theirs.get(self._last) is None:
+            raise unsupported(f"a time loop whose bounds are not '{self._last}' and the like")
+        return int(theirs[self._first]), int(theirs[self._last])
 
     def steps(self, given: Mapping[str, Any], arguments: Arguments) -> range:
         """Also adds the bounds to the scalars."""
         first, last = self._ends(given, arguments.arrays)
         if last < first - 1:
             raise InvalidArgument(
-                f"'{self.last_name}' is {last}, below '{self.first_name}' at {first}"
+                f"'{self._last}' is {last}, below '{self._first}' at {first}"
             )
-        arguments.scalars.update({self.first_name: first, self.last_name: last})
+        arguments.scalars.update({self._first: first, self._last: last})
         return range(first, last + 1)
 
     def check(self, steps: range, arguments: Arguments) -> None:
@@ -102,11 +102,11 @@ class Clock:
             due, size = timing.due(steps, arguments.scalars), len(arguments.arrays[name])
             if len(due) and due[0] // period + min(levels) < 0:
                 raise InvalidArgument(
-                    f"'{self.first_name}' is {steps.start}, before the start of '{name}'"
+                    f"'{self._first}' is {steps.start}, before the start of '{name}'"
                 )
             if len(due) and due[-1] // period + max(levels) >= size:
                 raise InvalidArgument(
-                    f"'{self.last_name}' is {steps.stop - 1}, past the {size} levels of '{name}'"
+                    f"'{self._last}' is {steps.stop - 1}, past the {size} levels of '{name}'"
                 )
         if steps.start < 0:
-            raise unsupported(f"a negative '{self.first_name}'")
+            raise unsupported(f"a negative '{self._first}'")

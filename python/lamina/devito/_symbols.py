@@ -8,7 +8,8 @@ import numpy as np
 from devito.types.dimension import Thickness
 
 from lamina.devito._errors import unsupported
-from lamina.devito._evaluation import Equation, is_access
+from lamina.devito._evaluation import Equation
+from lamina.devito._mentions import is_access
 from lamina.devito._space import find_space, root_of
 
 _SPARSE_KINDS = (devito.SparseFunction, devito.PrecomputedSparseFunction)
@@ -25,6 +26,14 @@ def is_integer(symbol: Any) -> bool:
 
 def is_complex(symbol: Any) -> bool:
     return np.dtype(getattr(symbol, "dtype", float)).kind == "c"
+
+
+def components(symbol: Any) -> tuple[str, ...]:
+    return ("real", "imag") if is_complex(symbol) else ("",)
+
+
+def component_dtype(symbol: Any) -> np.dtype[Any]:
+    return np.empty(0, symbol.dtype).real.dtype
 
 
 def margin_of(function: Any) -> tuple[tuple[int, int], ...]:

@@ -9,6 +9,7 @@ from typing import Any
 import devito
 import numpy as np
 
+from lamina.devito import _boxes
 from lamina.devito._boxes import Box
 from lamina.devito._views import Array
 
@@ -60,7 +61,7 @@ def find_taps(cells: Array, weights: Array, radius: int, guard: Box) -> Taps:
     # They must not enlarge the grid.
     places[product == 0] = [begin + radius for begin, _ in guard]
     low = [begin for begin, _ in guard]
-    sizes = [end - begin for begin, end in guard]
+    sizes = _boxes.shape(guard)
     flat = np.ravel_multi_index(tuple((places - low).reshape(-1, rank).T), sizes)
     distinct, which = np.unique(flat, return_inverse=True)
     nodes = np.stack(np.unravel_index(distinct, sizes), axis=1) + low

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import lamina
-from lamina.devito import _tables
+from lamina.devito import _boxes, _tables
 from lamina.devito._arguments import Arguments
 from lamina.devito._errors import unsupported
 from lamina.devito._expression import Expr, PointValue
@@ -16,8 +16,9 @@ from lamina.devito._fields import Kind, Port
 from lamina.devito._phases import Phase
 from lamina.devito._positions import Positions
 from lamina.devito._scope import Context
-from lamina.devito._statement import Injection, Points, Reduction, Sampling
-from lamina.devito._views import Array, Time, View, Window, put, take, windows
+from lamina.devito._statement import AtPoints, Injection, Points, Reduction
+from lamina.devito._views import Array, Time, View
+from lamina.devito._windows import Window, put, take, windows
 from lamina.devito._writer import Program
 
 _COMBINATIONS = {"+": np.add, "min": np.minimum, "max": np.maximum}
@@ -36,7 +37,7 @@ def staged_bytes(
             is_whole = view.confined(extent) == extent and len(view.axes) == len(extent)
             is_dense = all(span.stride == 1 for span in view.spans)
             if has_window or not (is_whole and is_dense and view.dtype.kind == "f"):
-                count += math.prod(end - begin for begin, end in extent) / view.period
+                count += math.prod(_boxes.shape(extent)) / view.period
     return 8 * count
 
 
@@ -57,7 +58,7 @@ class Transfer:
         self._dtype = context.symbols.dtype
         self._arguments = arguments
         self._steps = steps
-        self._shape = [end - begin for begin, end in program.layout.extent]
+        self._shape = _boxes.shape(program.layout.extent)
         self._inputs: dict[str, Any] = {**program.bounds}
         self._outputs: dict[str, Array] = {}
         self._stores: list[Callable[[], None]] = []  # What to do after the run.
@@ -67,8 +68,7 @@ class Transfer:
         written += [self._views[s.target.name] for s in program.sums.values() if s.target]
         self._holds_back = any(view.dtype.kind != "f" for view in written)
         # Lamina's step 0 is this one of Devito's, so that earlier rows and frames are left alone.
-        period = math.lcm(*(statement.timing.period for statement in phase.statements))
-        self._base = steps.start - steps.start % period
+        self._base = steps.start - steps.start % phase.period
         self._count = steps.stop - self._base
         self._is_forward = phase.direction > 0
 
@@ -93,8 +93,7 @@ class Transfer:
         indices = np.ix_(*(np.arange(*extent[axis]) for axis in axes))
         places: dict[int | None, Any] = dict(zip(axes, indices, strict=True))
         places[None] = np.arange(self._base, self._steps.stop)
-        values = np.asarray(_tables.evaluate(formula, self._arguments.scalars, places), self._dtype)
-        return values
+        return np.asarray(_tables.evaluate(formula, self._arguments.scalars, places), self._dtype)
 
     def _level(self, view: View, level: int, *, is_after: bool) -> Window:
         """The slot or frame that is an input before the steps, or an output after them."""
@@ -162,7 +161,7 @@ class Transfer:
         array = self._arguments.arrays[values.name or ""][index]
         return getattr(array, values.component) if values.component else array
 
-    def _connect_points(self, name: str, statement: Injection | Sampling, found: Positions) -> None:
+    def _connect_points(self, name: str, statement: AtPoints, found: Positions) -> None:
         corner = [begin for begin, _ in self._program.layout.extent]
         self._inputs[f"{name}.coordinates"] = (found.cells - corner) * self._arguments.spacing
         values, taps = statement.points.values, found.taps
@@ -240,7 +239,6 @@ def _shifted(steps: Any, count: int) -> Any:
 
 def _check_fits(values: Array, view: View) -> None:
     limits = np.iinfo(view.dtype)
-    if not (
-        max(limits.min, 1 - 2**53) <= values.min() <= values.max() <= min(limits.max, 2**53 - 1)
-    ):
+    least, most = max(limits.min, 1 - 2**53), min(limits.max, 2**53 - 1)
+    if not least <= values.min() <= values.max() <= most:
         raise unsupported(f"'{view.source}', whose integers overflow")

@@ -28,7 +28,7 @@ from lamina.devito._options import Options
 from lamina.devito._phases import Phase
 from lamina.devito._printer import Printer, number
 from lamina.devito._scope import Context
-from lamina.devito._statement import Assignment, Injection, Reduction, Sampling, Statement
+from lamina.devito._statement import Assignment, AtPoints, Injection, Reduction, Statement, Sweep
 from lamina.devito._symbols import is_complex
 from lamina.devito._taps import has_own_weights
 
@@ -42,7 +42,7 @@ class Program:
     general_text: str
     layout: Layout
     ports: list[Port]
-    points: dict[str, Injection | Sampling]
+    points: dict[str, AtPoints]
     # The rest are keyed by the program's names too.
     sums: dict[str, Reduction]  # Those that the host stores.
     scalars: dict[str, Scalar]
@@ -79,7 +79,7 @@ def _guarded(value: Expr, guard: Box) -> Expr:
         for axis, bounds in enumerate(guard)
         for comparison, bound in zip((">=", "<"), bounds, strict=True)
     ]
-    return ex.apply("where", ex.apply("and", *tests), value, Number(0))
+    return ex.apply("where", ex.apply("and", *tests), value, ex.ZERO)
 
 
 def _call(name: str, arguments: list[str]) -> str:
@@ -90,7 +90,7 @@ def _joined(blocks: Iterable[list[str]]) -> str:
     return "\n".join("\n".join(block) + "\n" for block in blocks if block)
 
 
-class _Writer:
+class Writer:
     def __init__(self, phase: Phase, context: Context, layout: Layout, options: Options) -> None:
         self._symbols = context.symbols
         self._views = context.views
@@ -104,7 +104,7 @@ class _Writer:
             if name in phase.read or name in phase.written
         }
         self._periods = {n: p for f in self._fields.values() for n, p in f.periods.items()}
-        self._points: dict[str, Injection | Sampling] = {}
+        self._points: dict[str, AtPoints] = {}
         self._sums: dict[str, Reduction] = {}
         self._results: dict[Reduced, str] = {}
         self._scalars: dict[Scalar, str] = {}
@@ -170,7 +170,7 @@ class _Writer:
                 rules[axis] = "periodic" if relay.is_periodic else rules[axis]
                 self._relays[name] = list(rules)
                 hop = tuple(relay.offset * (other == axis) for other in range(len(box)))
-                planes = (*extent[:axis], relay.ends, *extent[axis + 1 :])
+                planes = _boxes.with_ends(extent, axis, relay.ends)
                 source = replace(read, offsets=hop)
                 self._lines.append(_Line(f"{name} = ", source, self._on(planes, "far")))
                 read = replace(read, name=name)
@@ -181,10 +181,10 @@ class _Writer:
         """With Lamina's names."""
         value = _differences.centred(statement.value)
         guards = dict(self._layout.guards)
-        if isinstance(statement, Injection | Sampling) and statement.points in guards:
+        if isinstance(statement, AtPoints) and statement.points in guards:
             value = _guarded(value, guards[statement.points])
         far: dict[Read, Box] = {}
-        if isinstance(statement, Assignment | Reduction) and not _boxes.is_empty(statement.box):
+        if isinstance(statement, Sweep) and not _boxes.is_empty(statement.box):
             for read, reach in ex.reads(value):
                 if any(map(_far.is_far, read.offsets)):
                     # Where the stencils around it evaluate it.
@@ -217,10 +217,8 @@ class _Writer:
         after = self._on(box, "part") if box != extent else ""
         # A statement that names frames runs only with them anyway.
         named = [target, *(leaf.name for leaf in ex.leaves(value) if isinstance(leaf, Read))]
-        if (period := statement.timing.period) != math.lcm(
-            *(self._periods.get(n, 1) for n in named)
-        ):
-            after += f" every {period}"
+        if statement.timing.period != math.lcm(*(self._periods.get(n, 1) for n in named)):
+            after += f" every {statement.timing.period}"
         self._lines.append(_Line(f"{target} = ", value, after))
 
     def _add_reduction(self, statement: Reduction) -> None:
@@ -233,7 +231,7 @@ class _Writer:
             _Line(f"reduce {name} = {word}(", self._value(statement, ""), ")" + after)
         )
 
-    def _add_points(self, statement: Injection | Sampling) -> None:
+    def _add_points(self, statement: AtPoints) -> None:
         is_absent = statement.points in self._layout.absent
         name = self._names.take(statement.points.values.name or statement.points.owner)
         value, before = self._value(statement, name), f"sample {name} = "
@@ -249,7 +247,7 @@ class _Writer:
                 self._add_assignment(statement)
             elif isinstance(statement, Reduction):
                 self._add_reduction(statement)
-            elif isinstance(statement, Injection | Sampling):
+            elif isinstance(statement, AtPoints):
                 self._add_points(statement)
         values = [line.value for line in self._lines]
         if any(Step() in ex.leaves(value) for value in values):
@@ -330,6 +328,7 @@ class _Writer:
         return lines + [f"param {self._first_step} = 0"] * bool(self._first_step)
 
     def program(self, arguments: Arguments) -> Program:
+        """`arguments` only supplies the defaults that the text shows."""
         options = self._options
         restorations, clusters = self._restorations()
         statements = self._statements()
@@ -341,7 +340,7 @@ class _Writer:
         declarations = [f"options({keys})"] * bool(keys) + self._declarations()
         body = [declarations, restorations, statements]
 
-        shape = [end - begin for begin, end in self._layout.extent]
+        shape = _boxes.shape(self._layout.extent)
         head = self._head(shape, arguments.spacing, arguments.scalars)
         head += [f"param {name} = {number(value)}" for name, value in self._bounds.items()]
         general = self._head([_ANY_SIZE] * len(shape), [1] * len(shape), {})
@@ -359,14 +358,3 @@ class _Writer:
             self._step_size,
             self._first_step,
         )
-
-
-def write(
-    phase: Phase,
-    context: Context,
-    layout: Layout,
-    options: Options,
-    arguments: Arguments,
-) -> Program:
-    """`arguments` only supplies the defaults that the text shows."""
-    return _Writer(phase, context, layout, options).program(arguments)
