@@ -195,6 +195,8 @@ def refusals():
         "integer division": Eq(f, x / (y + 1)),
         "may not be whole in the integer 'mask'": Eq(mask, f),
         "overwrites 'f'": Eq(f, f.laplace),
+        "overwrites 'v'": Eq(v.forward, (g * v.forward.dx).dx),
+        "levels of the saved 'saved'": [Eq(saved.backward, 1), Eq(saved.forward, 2)],
         "overwrites 'g'": [Eq(f, g[x - 1, y]), Eq(g, 1)],
         "overwrites the complex 'z'": Eq(z, sympy.I * (z[x - 1, y] + z[x + 1, y])),
         "while it reads its neighbours": [Eq(s, f[x - 1, y] + f[x + 1, y]), Eq(f, s)],
@@ -271,6 +273,7 @@ def test_a_translated_operator_answers_as_devitos_does(installed, monkeypatch):
     op = devito.Operator(Eq(f, 2 * f), target="reference", language="openmp")
     assert [loop.dim.name for loop in FindNodes(Iteration).visit(op)] == ["x", "y"]
     assert op.body.body and op.nthreads.name == "nthreads" and op.arguments()["x_M"] == 11
+    assert "for (int x" in str(op.ccode)
     assert isinstance(op, DevitoOperator) and op.backend == "lamina"
 
     def fail(*_, **__):

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from devito import Eq, PrecomputedSparseTimeFunction
+from devito import Eq, PrecomputedSparseTimeFunction, SparseTimeFunction
+from lamina.devito import UnsupportedError
 
 from tests.devito.support import Pair, check, field, fill, make_grid, points, wave
 
@@ -58,6 +59,21 @@ def test_other_forms():
         last.interpolate(f),
     ]
     check(equations)
+
+
+def test_integer_coordinates_are_not_cells():
+    grid = make_grid((12, 31), np.float32, extent=(27.5, 1230), origin=(-1, 0))
+    u = wave("u", grid)
+    shared = {"grid": grid, "npoint": 2, "nt": 4, "coordinates": [(9, 300), (15, 500)]}
+    src = fill(SparseTimeFunction(name="src", **shared))
+    sinc = fill(SparseTimeFunction(name="sinc", interpolation="sinc", **shared))
+    weights = {"r": 1, "interpolation_coeffs": np.full((2, 2, 2), 0.5)}
+    own = fill(PrecomputedSparseTimeFunction(name="own", **weights, **shared))
+    pair = Pair([src.inject(u.forward, src), sinc.interpolate(u), own.interpolate(u)])
+    pair.check()
+    src.coordinates.data[0, 1] = 41  # In float32, 41*(1/41) is below 1.
+    with pytest.raises(UnsupportedError, match="integer coordinates of 'src'"):
+        pair.ours.apply()
 
 
 def test_a_set_with_no_points():

@@ -67,5 +67,6 @@ def test_layers_that_are_filled_from_the_inside_out():
         Eq(u.forward, u + 0.1 * u.laplace),
         Eq(u[t + 1, left, y], 0.5 * u[t + 1, left + 1, y - 1]),
         Eq(u[t + 1, x, bottom], u[t + 1, x, bottom - 1] - 0.3 * u[t + 1, x, bottom + 1]),
+        Eq(u.forward, 0.3 * u.forward.dxc + u),
     ]
-    Pair(equations).check(time_M=2)
+    Pair(equations, opt="advanced").check(time_M=2)

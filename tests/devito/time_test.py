@@ -7,7 +7,7 @@ import sympy
 from devito import Buffer, ConditionalDimension, Eq, Inc, solve
 from devito.symbolics import CondEq
 
-from tests.devito.support import Pair, check, field, make_grid, points, wave
+from tests.devito.support import WIDE, Pair, check, field, make_grid, points, wave
 
 
 def step(u, target, source=0):
@@ -63,6 +63,18 @@ def test_saved_wavefield(forward):
     pair = Pair([update, src.inject(target, src), rec.interpolate(u)], target="cpu")
     pair.check(dt=0.3)
     pair.check(dt=0.2, time_m=3, time_M=5)
+
+
+@pytest.mark.parametrize("way", [1, -1] if WIDE else [1])
+def test_a_wall_on_the_present_level_of_a_saved_wavefield(way):
+    grid = make_grid()
+    time, (x, y) = grid.time_dim, grid.dimensions
+    u = wave("u", grid, time_order=2, save=8)
+    wall = Eq(u[time, 11, y], 2 * u[time, 10, y] - u[time - way, 9, y])
+    update = Eq(u[time + way, x, y], 0.5 * u + 0.1 * u.laplace, subdomain=grid.interior)
+    pair = Pair([wall, update])
+    pair.check()
+    pair.check(time_m=3, time_M=3)
 
 
 def test_gradient_reads_saved_and_buffered_levels_backwards():

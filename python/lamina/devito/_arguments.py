@@ -15,7 +15,7 @@ from devito.exceptions import InvalidArgument
 from lamina.devito._arithmetic import printed
 from lamina.devito._errors import unsupported
 from lamina.devito._space import root_of, whole_grid
-from lamina.devito._symbols import Symbols, has_factor, is_integer, margin_of
+from lamina.devito._symbols import Symbols, has_factor, has_gridpoints, is_integer, margin_of
 from lamina.devito._views import Array
 
 # They tune the code that Devito generates, and change no result.
@@ -27,7 +27,7 @@ _FIXED = re.compile(r"\w+_[lr]tkn\d*|\w+_size")
 @dataclass(frozen=True)
 class Arguments:
     arrays: Mapping[str, Array]  # With their halos.
-    coordinates: Mapping[str, Array]  # Positions, or as integers the cells.
+    coordinates: Mapping[str, Array]  # Or the cells, of a function that has gridpoints.
     weights: Mapping[str, Array]  # Of precomputed sparse functions.
     scalars: dict[str, Any]  # With the loops' bounds and the factors.
     shape: tuple[int, ...]
@@ -62,9 +62,7 @@ def _memory(function: Any, *, allocate: bool) -> Array:
 
 
 def _positions_of(function: Any) -> Any:
-    cells = getattr(function, "gridpoints", None)
-    is_precomputed = isinstance(function, devito.PrecomputedSparseFunction)
-    return cells if is_precomputed and cells is not None else function.coordinates
+    return function.gridpoints if has_gridpoints(function) else function.coordinates
 
 
 def _form(function: Any) -> list[Any]:
@@ -300,7 +298,7 @@ def _spacing(name: str, scalars: Mapping[str, Any]) -> float:
 
 def _positions(function: Any, owner: Any, values: Array, *, allocate: bool) -> Array:
     name, where = _positions_of(function).name, _positions_of(owner)
-    if is_integer(where) != is_integer(_positions_of(function)):
+    if len({(has_gridpoints(f), is_integer(_positions_of(f))) for f in (function, owner)}) > 1:
         raise unsupported(f"a replacement for '{function.name}' with another kind of positions")
     positions = _memory(where, allocate=allocate)
     shape = (values.shape[-1], function.grid.dim)

@@ -74,6 +74,11 @@ class Fields:
         if not self._view.is_scratch:
             self.ports.append(Port(self._name, self.key, None, kind, is_output=self._is_written))
 
+    def _declare_frames(self, name: str, level: int, *, is_input: bool, is_output: bool) -> None:
+        self.declared[name] = [f"save={self._view.period}"]
+        self.periods[name] = self._view.period
+        self.ports.append(Port(name, self.key, level, Kind.FRAMES, is_input, is_output))
+
     def read(self, access: Read) -> str:
         return self._name
 
@@ -95,13 +100,14 @@ class _Moving(Fields):
         words = (".forward", ".backward")[:: self._phase.direction]
         return self._name + (words[1] * (age - 1) if age else words[0])
 
-    def _declare_levels(self, count: int, *, is_output: bool) -> None:
+    def _declare_levels(self, count: int, outputs: int) -> None:
+        """`outputs` counts the newest of them that go back to Devito's memory after the run."""
         if count > _MOST_LEVELS:
             raise unsupported(f"'{self.key}', which keeps more than {_MOST_LEVELS} time levels")
         self.declared[self._name] = [f"time_order={count}"]
         for age in range(1, count + 1):
             level = self._newest - age * self._phase.direction
-            self.ports.append(Port(self._level(age), self.key, level, is_output=is_output))
+            self.ports.append(Port(self._level(age), self.key, level, is_output=age <= outputs))
         self._is_new = False
 
     def _is_newest(self, access: Read) -> bool:
@@ -128,7 +134,7 @@ class _Ring(_Moving):
 
     def _declare(self) -> None:
         slots = self._view.slots
-        self._declare_levels(slots, is_output=self._is_written)
+        self._declare_levels(slots, outputs=slots * self._is_written)
         if slots > 1:
             self.before = [(f"{self._level(0)} = {self._level(slots)}", b) for b in self._stale()]
 
@@ -147,22 +153,28 @@ class _WrittenFrames(_Moving):
     """Frames cannot be read back, so a field carries the recent levels."""
 
     def _declare(self) -> None:
-        if len(self._phase.written[self.key]) > 1:
-            raise unsupported(f"writes to several time levels of the saved '{self.key}'")
-        self._depth = max(map(self._age, self._phase.read.get(self.key, [self._newest])))
+        ages = set(map(self._age, self._phase.written[self.key]))
+        amends = ages != {0}
+        if amends and (ages != {0, 1} or self._phase.period > 1 or self.key not in self._phase.read):
+            raise unsupported(f"these writes to several time levels of the saved '{self.key}'")
+        self._depth = max(*ages, *map(self._age, self._phase.read.get(self.key, ())), 0)
         if self._depth > 1 and self._view.period > 1:
             raise unsupported(f"a step of the subsampled '{self.key}' from several frames")
-        self._frames = self._name
+        self._frames, self._is_new = self._name, False
         stale = self._stale()
         if self._depth:
-            self._declare_levels(self._depth, is_output=False)
+            self._declare_levels(self._depth, outputs=int(amends))
             self._frames = self._names.take(f"{self._name}_saved")
             self.before = [(f"{self._level(0)} = {self._frames}", box) for box in stale]
             self.after = [f"{self._frames} = {self._level(0)}"]
-        self.declared[self._frames] = [f"save={self._view.period}"]
-        self.periods[self._frames] = self._view.period
         is_input = bool(stale) or self._is_read_first()
-        self.ports.append(Port(self._frames, self.key, self._newest, Kind.FRAMES, is_input, True))
+        self._declare_frames(self._frames, self._newest, is_input=is_input, is_output=not amends)
+        if amends:
+            # A level is final only after the next step. The last one is an output of its own.
+            final = self._names.take(f"{self._name}_final")
+            self.after = [f"{final} = {self._level(1)}"]
+            level = self._newest - self._phase.direction
+            self._declare_frames(final, level, is_input=False, is_output=True)
 
     def _is_read_first(self) -> bool:
         for statement in self._phase.statements:
@@ -177,7 +189,7 @@ class _WrittenFrames(_Moving):
         return self._level(age) if self._depth and (age or self._is_new) else self._frames
 
     def write(self, access: Read) -> str:
-        self._is_new = True
+        self._is_new |= self._is_newest(access)
         return self.read(access)
 
 
@@ -190,10 +202,9 @@ class _ReadFrames(Fields):
             wish = f"{self._name}_{'next' if level > 0 else 'last'}{abs(level)}"
             name = self._fields[level] = self._names.take(wish) if level else self._name
             if self._view.axes:
-                self.declared[name] = [f"save={self._view.period}"]
-                self.periods[name] = self._view.period
-            kind = Kind.FRAMES if self._view.axes else Kind.SERIES
-            self.ports.append(Port(name, self.key, level, kind))
+                self._declare_frames(name, level, is_input=True, is_output=False)
+            else:
+                self.ports.append(Port(name, self.key, level, Kind.SERIES))
 
     def read(self, access: Read) -> str:
         return self._fields[access.level or 0]

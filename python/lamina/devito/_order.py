@@ -85,6 +85,20 @@ def _check_order(span: Sequence[Statement], views: Views) -> None:
         raise unsupported(f"a sweep that overwrites '{name}' while it reads its neighbours")
 
 
+def _is_as_written(sweep: Assignment) -> bool:
+    """Devito may store a nested or a repeated derivative before the sweep, from the old values."""
+    nodes = list(ex.nodes(sweep.value))
+    stencils = [node for node in nodes if isinstance(node, Stencil)]
+    is_lone = len(stencils) <= 1 and all(isinstance(one.operand, Read) for one in stencils)
+    return is_lone and not any(isinstance(node, ex.Index) for node in nodes)
+
+
+def _in_plane(reach: Reach, axis: int) -> bool:
+    """Whether it takes in other points of the reader's own plane."""
+    low, high = reach[axis]
+    return low <= 0 <= high and _boxes.moves(_boxes.with_ends(reach, axis, (0, 0)))
+
+
 def _planes(sweep: Statement, views: Views) -> list[Statement]:
     """A short sweep that needs its own new values, as in a boundary layer, plane by plane."""
     if not isinstance(sweep, Assignment):
@@ -92,9 +106,9 @@ def _planes(sweep: Statement, views: Views) -> list[Statement]:
     clashes = [(read, r) for read, r in _clashes(sweep, sweep, views) if _boxes.moves(r)]
     axis = next((a for a in _shared_axes(sweep, sweep) if any(any(r[a]) for _, r in clashes)), None)
     if axis is not None and not sweep.is_reduction and len(range(*sweep.box[axis])) <= _MOST_PLANES:
-        # Devito may store a derivative first, and does not see that two levels share a slot.
-        is_plain = not any(isinstance(node, Stencil | ex.Index) for node in ex.nodes(sweep.value))
-        if is_plain and all(read.level == sweep.target.level and r[axis][0] for read, r in clashes):
+        # Devito does not see that two levels share a slot.
+        is_seen = all(read.level == sweep.target.level for read, _ in clashes)
+        if is_seen and _is_as_written(sweep) and not any(_in_plane(r, axis) for _, r in clashes):
             is_forward = any(reach[axis][0] < 0 for _, reach in clashes)
             return [
                 replace(sweep, box=_boxes.with_ends(sweep.box, axis, (i, i + 1)))

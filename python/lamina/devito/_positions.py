@@ -10,8 +10,9 @@ import numpy as np
 from lamina.devito._arguments import Arguments
 from lamina.devito._arithmetic import printed
 from lamina.devito._boxes import Box
+from lamina.devito._errors import unsupported
 from lamina.devito._statement import Points
-from lamina.devito._symbols import Symbols
+from lamina.devito._symbols import Symbols, component_dtype, has_gridpoints, is_integer
 from lamina.devito._taps import Taps, find_taps, has_own_weights, sinc_weights
 from lamina.devito._views import Array
 
@@ -44,19 +45,28 @@ class Locator:
         """Follows Devito's rounding, on which the cell of a point on a node depends."""
         function = self._symbols.sparse[points.owner]
         coordinates = arguments.coordinates[points.owner]
-        if coordinates.dtype.kind == "i":
+        if has_gridpoints(function):
             return coordinates.astype(np.float64)
-        dtype = coordinates.dtype
+        is_whole = is_integer(coordinates)
+        dtype = component_dtype(function.grid) if is_whole else coordinates.dtype
         spacing = np.array(arguments.spacing, dtype)
         reciprocals = [
             float(usual) if known is None else known
             for known, usual in zip(self._reciprocals, 1 / spacing, strict=True)
         ]
-        distance = coordinates - np.array(arguments.origin, dtype)
+        distance = coordinates.astype(dtype) - np.array(arguments.origin, dtype)
         if any(points.staggered):
             distance -= np.where(points.staggered, spacing / 2, 0).astype(dtype)
         cells = (distance * np.array(reciprocals)).astype(dtype).astype(np.float64)
         if has_own_weights(function):
+            return np.floor(cells)
+        if is_whole and function.interpolation == "linear":
+            # Devito keeps the fraction of a cell in the coordinates' type, and so loses it.
+            if (np.floor(cells) != np.floor(distance / spacing)).any():
+                raise unsupported(
+                    f"the integer coordinates of '{function.name}', whose node depends on "
+                    "rounding: give them as floats"
+                )
             return np.floor(cells)
         if function.interpolation == "sinc":
             # Its weights ignore the origin and the staggering, which only choose the cell.

@@ -45,6 +45,12 @@ def has_factor(dimension: Any) -> bool:
     return dimension.is_Conditional and dimension.factor is not None
 
 
+def has_gridpoints(function: Any) -> bool:
+    """Whether a sparse function's points are given as cells, and not by coordinates."""
+    is_precomputed = isinstance(function, devito.PrecomputedSparseFunction)
+    return is_precomputed and function.gridpoints is not None
+
+
 class Symbols:
     def __init__(self, equations: Sequence[Equation]) -> None:
         self.space = find_space(equations)
