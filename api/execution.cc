@@ -296,9 +296,12 @@ absl::StatusOr<Summary> Execution::Finish(
     }
   }
   LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/true));
-  LAMINA_ASSIGN_OR_RETURN(const std::vector<absl::Status> grown,
-                          growth_.Finish(storage_, timing_.steps));
-  warnings_.insert(warnings_.end(), grown.begin(), grown.end());
+  // Amplitudes pass over NaN, so a field that is full of it would seem at rest.
+  if (!NonFiniteScope::HasTaken()) {
+    LAMINA_ASSIGN_OR_RETURN(const std::vector<absl::Status> grown,
+                            growth_.Finish(storage_, timing_.steps));
+    warnings_.insert(warnings_.end(), grown.begin(), grown.end());
+  }
   LAMINA_RETURN_IF_ERROR(EmitFramesNotRun(sink));
   LAMINA_RETURN_IF_ERROR(simulation().ReadSnapshot());
   if (recorder_ != nullptr) LAMINA_RETURN_IF_ERROR(recorder_->Ended());

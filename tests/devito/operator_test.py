@@ -188,6 +188,7 @@ def refusals():
     )
     line = field("line", grid, dimensions=(y,), shape=grid.shape[1:])
     even = devito.ConditionalDimension("even", parent=y, factor=2)
+    third = devito.ConditionalDimension("third", parent=grid.time_dim, factor=3)
     border = devito.Border(grid, 2, corners="overlap")
     return {
         "'erf'": Eq(f, devito.erf(g)),
@@ -207,6 +208,11 @@ def refusals():
         "beyond the halo of 'g'": Eq(f, g[x + 5, y]),
         "'steady', which has no time": points("steady", grid, [(5, 5)], None).interpolate(u),
         "puts inside another loop": [Eq(saved.forward, saved), Inc(first, saved)],
+        "or splits": [
+            Eq(saved.forward, v.forward.dy),
+            Eq(wave("frames", grid, save=2, time_dim=third), saved.dy),
+            Inc(v.forward, saved.dx),
+        ],
         "depend on each other through 'f'": [Eq(f, stack), Inc(stack, f)],
         "depend on each other through 'g'": [Eq(e, 1 + g, subdomain=border) for e in (g, f)],
         "'line' beside a loop that sums": [Inc(line, f), Eq(g, line)],
@@ -302,6 +308,16 @@ def test_a_run_that_blows_up_warns_after_install(installed):
         assert op.backend == "lamina" and np.isfinite(u.data[:4]).all()
         assert np.isposinf(u.data[4:, 6:]).all() and not u.data[:, :6].any()
         u.data[6:] = 1
+
+
+def test_a_wave_of_nans_is_not_said_to_be_at_rest(installed):
+    grid = make_grid()
+    u, src = wave("u", grid), points("src", grid, [(4, 5)], 40)
+    u.data[:] = np.nan
+    op = devito.Operator([Eq(u.forward, 0.5 * u), src.inject(u.forward, src)], target="reference")
+    with pytest.warns(lamina.ProgramWarning) as caught:
+        op.apply()
+    assert ["finite" in str(one.message) for one in caught] == [True]
 
 
 def test_safe_math_rounds_each_operation():

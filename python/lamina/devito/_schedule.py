@@ -11,7 +11,7 @@ from lamina.devito._evaluation import Equation
 from lamina.devito._mentions import Mentions
 from lamina.devito._phases import accesses_of
 from lamina.devito._scope import Context
-from lamina.devito._statement import Reduction, Sweep
+from lamina.devito._statement import Reduction, Sweep, target_of
 from lamina.devito._views import Time
 
 
@@ -33,6 +33,23 @@ def _may_be_inside(
     return any(piece.loops.others for piece in timed) or (sweeps and not is_ordered)
 
 
+def _may_be_split(pieces: Sequence[Piece], context: Context) -> bool:
+    """Whether an equation reads a slot that only a later one fills.
+
+    Devito does not see that the value comes from an earlier step, and may give each of the two
+    a time loop of its own.
+    """
+    first_writes: dict[tuple[str, int | None], int] = {}
+    for piece in pieces:
+        if (target := target_of(piece.statement)) and context.views[target.name].time is Time.RING:
+            first_writes.setdefault((target.name, target.level), piece.equation)
+    return any(
+        piece.equation < first_writes.get((read.name, read.level), 0)
+        for piece in pieces
+        for read, _ in piece.statement.reads
+    )
+
+
 def _reduced(pieces: Sequence[Piece], equations: Sequence[Equation]) -> set[str]:
     """The functions and Symbols that take the results of reductions."""
     numbers = {piece.equation for piece in pieces if isinstance(piece.statement, Reduction)}
@@ -50,7 +67,7 @@ def check(
     devito_operator: Callable[[], Any],
 ) -> None:
     space = context.symbols.space
-    if _may_be_inside(pieces, equations, context):
+    if _may_be_inside(pieces, equations, context) or _may_be_split(pieces, context):
         trees = retrieve_iteration_tree(devito_operator())
         outermost = {id(t[0]): t[0] for t in trees if any(space.is_time(i.dim) for i in t)}
         if len(outermost) > 1 or not all(space.is_time(i.dim) for i in outermost.values()):
