@@ -4,7 +4,7 @@ import devito
 import pytest
 from devito import Eq, Inc, SubDimension
 
-from tests.devito.support import Pair, check, field, fill, make_grid, wave
+from tests.devito.support import Pair, check, field, fill, make_grid, points, wave
 
 
 class Strip(devito.SubDomain):
@@ -64,6 +64,17 @@ def test_boundary_conditions_at_fixed_indices(wall):
         Eq(u[t + 1, x, 0], u[t + 1, x, 1] + u[t, x + 1, 3]),
     ]
     check(equations, time_M=4)
+
+
+def test_a_spacing_that_is_a_constant_wins_over_the_extent():
+    spacing = devito.Constant(name="h_x", value=0.7)
+    grid = make_grid((12,), dimensions=(devito.SpaceDimension("x", spacing=spacing),))
+    f, g = field("f", grid), field("g", grid)
+    pair = Pair([Eq(f, g.dx), points("rec", grid, [(3.3,)], None).interpolate(g)])
+    pair.check()
+    spacing.data = 0.9
+    pair.check()
+    pair.check(h_x=1.1)
 
 
 def test_profiles():

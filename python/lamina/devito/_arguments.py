@@ -80,6 +80,8 @@ class Binder:
         self._spacing_names = [d.spacing.name for d in space.dimensions]
         # Devito prints a quotient with the digits of the spacing, not the spacing itself.
         self._subs |= {name: float(subs[name]) for name in self._spacing_names if name in subs}
+        named = (*(d.spacing for d in space.dimensions), *symbols.scalars.values())
+        self._constants = {s.name: s for s in named if isinstance(s, devito.Constant)}
         self._origin_names = [f"o_{d.name}" for d in space.dimensions]
         every = (*symbols.functions.values(), *symbols.sparse.values())
         self._grids = [grid for f in every if (grid := whole_grid(f)) is not None]
@@ -147,7 +149,7 @@ class Binder:
         for name, symbol in symbols.temporaries.items():
             arrays[name] = np.zeros((), symbol.dtype)
         for name, symbol in symbols.scalars.items():
-            value = given.get(name, symbol if isinstance(symbol, devito.Constant) else None)
+            value = given.get(name, self._constants.get(name))
             if name not in scalars and value is not None:
                 scalars[name] = _number(name, value, symbol.dtype)
 
@@ -260,11 +262,13 @@ class Binder:
         return usual | {name: size for name, (size, _) in found.items()}
 
     def _geometry(self, grids: list[Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        """Spacings and origins."""
+        """Spacings and origins. One that is a Constant keeps its value, whatever the grid's."""
         values: dict[str, Any] = {}
         for grid in grids:
             for name, usual in _geometry_of(grid).items():
-                value = self._subs.get(name, _number(name, given.get(name, usual), grid.dtype))
+                own = self._constants.get(name)
+                usual, dtype = (usual, grid.dtype) if own is None else (own, own.dtype)
+                value = self._subs.get(name, _number(name, given.get(name, usual), dtype))
                 is_used = self._symbols.sparse or name in self._symbols.scalars
                 if values.setdefault(name, value) != value and is_used:
                     raise unsupported("functions on Grids that differ in spacing or origin")
