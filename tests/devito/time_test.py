@@ -7,7 +7,7 @@ import sympy
 from devito import Buffer, ConditionalDimension, Eq, Inc, solve
 from devito.symbolics import CondEq
 
-from tests.devito.support import WIDE, Pair, check, field, make_grid, points, wave
+from tests.devito.support import TARGET, WIDE, Pair, check, field, make_grid, points, wave
 
 
 def step(u, target, source=0):
@@ -60,7 +60,8 @@ def test_saved_wavefield(forward):
     target = u.forward if forward else u.backward
     src, rec = points("src", grid, [(3.3, 4.1)], 9), points("rec", grid, [(5, 5), (1.5, 7)], 9)
     update = Eq(target, step(u, target).rhs, subdomain=grid.interior if forward else None)
-    pair = Pair([update, src.inject(target, src), rec.interpolate(u)], target="cpu")
+    equations = [update, src.inject(target, src), rec.interpolate(u)]
+    pair = Pair(equations, target=TARGET if forward else "cpu")
     pair.check(dt=0.3)
     pair.check(dt=0.2, time_m=3, time_M=5)
 

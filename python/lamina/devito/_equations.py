@@ -135,7 +135,9 @@ class Translator:
         made = _sparse.injections(equation, scope, read, timing)
         return [replace(one, value=_where(tests, one.value, ZERO)) for one in made]
 
-    def _scratch(self, name: str, dtype: np.dtype[Any], component: str, axes: Sequence[int]) -> Read:
+    def _scratch(
+        self, name: str, dtype: np.dtype[Any], component: str, axes: Sequence[int]
+    ) -> Read:
         unbounded = (-sys.maxsize, sys.maxsize)
         spans = tuple(Span(axis, 0, 1, unbounded) for axis in axes)
         view = View(name, dtype, (), spans, component, is_scratch=bool(axes))

@@ -155,7 +155,9 @@ class _WrittenFrames(_Moving):
     def _declare(self) -> None:
         ages = set(map(self._age, self._phase.written[self.key]))
         amends = ages != {0}
-        if amends and (ages != {0, 1} or self._phase.period > 1 or self.key not in self._phase.read):
+        if amends and (
+            ages != {0, 1} or self._phase.period > 1 or self.key not in self._phase.read
+        ):
             raise unsupported(f"these writes to several time levels of the saved '{self.key}'")
         self._depth = max(*ages, *map(self._age, self._phase.read.get(self.key, ())), 0)
         if self._depth > 1 and self._view.period > 1:

@@ -91,9 +91,7 @@ class Clock:
         """Also adds the bounds to the scalars."""
         first, last = self._ends(given, arguments.arrays)
         if last < first - 1:
-            raise InvalidArgument(
-                f"'{self._last}' is {last}, below '{self._first}' at {first}"
-            )
+            raise InvalidArgument(f"'{self._last}' is {last}, below '{self._first}' at {first}")
         arguments.scalars.update({self._first: first, self._last: last})
         return range(first, last + 1)
 
