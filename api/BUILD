@@ -137,6 +137,7 @@ cc_library(
     hdrs = ["input.h"],
     deps = [
         "//api/run:buffers",
+        "//api/run:lent_array",
         "//api/run:non_finite_scope",
         "//io:array",
         "//io:file_format",

@@ -85,6 +85,8 @@ absl::StatusOr<Execution> Execution::Start(const Executable& executable,
                                            const Job& job, const Filler& filler,
                                            const Execution* lender) {
   const Stopwatch setup;
+  std::optional<NonFiniteScope> scope;
+  if (!job.check_finite) scope.emplace();
   LAMINA_RETURN_IF_ERROR(CheckRunnable(executable.program(), job));
   LAMINA_ASSIGN_OR_RETURN(
       Storage allocated,
@@ -114,6 +116,7 @@ absl::StatusOr<Execution> Execution::Start(const Executable& executable,
   execution.growth_ =
       GrowthCheck(storage, job.end_step() - job.bindings.first_step,
                   execution.StepsPerPass());
+  if (scope) execution.not_finite_ = scope->first();
   execution.timing_.setup_seconds = setup.Seconds();
   return execution;
 }
@@ -185,6 +188,10 @@ absl::Status Execution::Emit(const FrameStream& stream, int64_t frame,
                             storage_.IsFinite(stream.variable));
     if (!finite) LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/false));
   }
+  if (taker_ && (recorder_ == nullptr || !recorder_->Wants(stream.variable))) {
+    LAMINA_ASSIGN_OR_RETURN(const bool taken, taker_(stream.variable, frame));
+    if (taken) return absl::OkStatus();
+  }
   const auto emit = [this, &stream, frame, &sink] {
     return Visit(stream.variable, [&](const lamina_buffer& values) {
       return sink(stream.variable, frame, values);
@@ -220,10 +227,13 @@ absl::Status Execution::EmitFramesNotRun(const FrameSink& sink) {
 
 absl::StatusOr<Summary> Execution::Finish(
     const Observer& observer, const FrameSink& caller_sink,
-    const std::function<bool(const Variable&)>& wanted) {
+    const std::function<bool(const Variable&)>& wanted,
+    const FrameTaker& taker) {
   if (inside_a_step_)
     return absl::FailedPreconditionError(
         "the run ended in the middle of a step");
+  std::optional<NonFiniteScope> scope;
+  if (!job().check_finite) scope.emplace();
   const auto is_wanted = [&](const Variable& variable) {
     return caller_sink && (!wanted || wanted(variable));
   };
@@ -261,7 +271,9 @@ absl::StatusOr<Summary> Execution::Finish(
         {.done = timing_.steps, .steps = steps, .seconds = observed_at});
   };
   if (observer) simulation().SetPoll(carries_on);
+  taker_ = taker;
   const absl::Cleanup end = [this] {
+    taker_ = nullptr;
     simulation().SetPoll({});
     // One is left only if the run has failed.
     simulation().ReadSnapshot().IgnoreError();
@@ -305,6 +317,8 @@ absl::StatusOr<Summary> Execution::Finish(
   LAMINA_RETURN_IF_ERROR(EmitFramesNotRun(sink));
   LAMINA_RETURN_IF_ERROR(simulation().ReadSnapshot());
   if (recorder_ != nullptr) LAMINA_RETURN_IF_ERROR(recorder_->Ended());
+  if (scope) not_finite_.Update(scope->first());
+  if (!not_finite_.ok()) warnings_.push_back(std::exchange(not_finite_, {}));
   return Summarize();
 }
 

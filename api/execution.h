@@ -38,6 +38,10 @@ class Execution {
   // Is lent each frame of a field with `save=` once, in no fixed order.
   using FrameSink = std::function<absl::Status(const Variable&, int64_t frame,
                                                const lamina_buffer&)>;
+  // Is offered each frame first, while that is in the storage. If it takes the
+  // frame from there and gives true, the sink does not get it.
+  using FrameTaker =
+      std::function<absl::StatusOr<bool>(const Variable&, int64_t frame)>;
 
   // May replace or add to a variable's values, before later defaults read them.
   using Filler = std::function<absl::Status(const Variable&, Storage&)>;
@@ -73,7 +77,8 @@ class Execution {
   // `wanted` fields, or of all.
   absl::StatusOr<Summary> Finish(
       const Observer& observer = {}, const FrameSink& caller_sink = {},
-      const std::function<bool(const Variable&)>& wanted = {});
+      const std::function<bool(const Variable&)>& wanted = {},
+      const FrameTaker& taker = {});
 
   // Like OutputShape, but `stop` leaves a forward run only the rows and frames
   // that it reached.
@@ -87,7 +92,8 @@ class Execution {
   absl::Status Visit(const Variable& variable,
                      const runtime::Simulation::Visitor& take);
 
-  // A coefficient out of range, or a field that is finite but blowing up.
+  // A coefficient out of range, a field that is finite but blowing up, or the
+  // first value that is not finite in a job that does not check for those.
   const std::vector<absl::Status>& warnings() const { return warnings_; }
 
   // For stepping with no checks, as a timer does. Finish knows nothing of it.
@@ -130,6 +136,8 @@ class Execution {
   double first_check_seconds_ = 0;
   Timing timing_;
   Recorder* recorder_ = nullptr;
+  FrameTaker taker_;  // During Finish.
+  absl::Status not_finite_;
 };
 
 }  // namespace lamina::api

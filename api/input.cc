@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "api/run/buffers.h"
+#include "api/run/lent_array.h"
 #include "api/run/non_finite_scope.h"
 #include "io/array.h"
 #include "ir/diagnostic.h"
@@ -61,21 +62,25 @@ absl::StatusOr<Input> Input::FromArray(std::string name, io::Array array) {
 
 absl::StatusOr<Input> Input::FromMemory(std::string name,
                                         const lamina_buffer& values) {
+  return FromLent(std::move(name), {values});
+}
+
+absl::StatusOr<Input> Input::FromLent(std::string name, LentArray values) {
+  const lamina_buffer& buffer = values.buffer;
   Input input;
   input.label_ = absl::StrCat("the array for '", name, "'");
   input.name_ = std::move(name);
-  if ((values.element_bytes != 4 && values.element_bytes != 8) ||
-      values.rank < 0 || values.rank > LAMINA_MAX_RANK ||
-      std::ranges::any_of(Extents(values), [](int64_t n) { return n < 0; })) {
+  if ((buffer.element_bytes != 4 && buffer.element_bytes != 8) ||
+      buffer.rank < 0 || buffer.rank > LAMINA_MAX_RANK ||
+      std::ranges::any_of(Extents(buffer), [](int64_t n) { return n < 0; })) {
     return ir::UserError({}, input.label_ + " is not an array of reals",
                          "give floats or doubles, with at most 8 axes");
   }
-  input.memory_ = values;
-  input.shape_ = BoxOf(values).shape;
+  input.shape_ = BoxOf(buffer).shape;
   input.read_ = [values](const io::Box& box, const lamina_buffer& to) {
-    CopyValues(Part(values, box), to);
-    return absl::OkStatus();
+    return values.Cut(box).CopyTo(to);
   };
+  input.lent_ = std::move(values);
   return input;
 }
 
@@ -108,13 +113,14 @@ Input Input::With(io::Array array) const {
 Input Input::Slice(int64_t index) const {
   Input input = *this;
   input.shape_.erase(input.shape_.begin());
-  if (memory_) {
+  if (const lamina_buffer* whole = memory()) {
     io::Box row = io::Box::Whole(shape_);
     row.first[0] = index;
     row.shape[0] = 1;
-    input.memory_ = DenseBuffer(Part(*memory_, row).data,
-                                memory_->element_bytes, input.shape_);
-    std::ranges::copy(Strides(*memory_).subspan(1), input.memory_->stride);
+    lamina_buffer& slice = input.lent_->buffer;
+    slice =
+        DenseBuffer(Part(*whole, row).data, whole->element_bytes, input.shape_);
+    std::ranges::copy(Strides(*whole).subspan(1), slice.stride);
   }
   input.segy_ = nullptr;
   input.read_ = [read = read_, index](io::Box box, const lamina_buffer& to) {

@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "api/run/lent_array.h"
 #include "io/array.h"
 #include "io/file_format.h"
 #include "io/file_options.h"
@@ -43,6 +44,8 @@ class Input {
   // Borrows floats or doubles with any strides, for as long as runs use it.
   static absl::StatusOr<Input> FromMemory(std::string name,
                                           const lamina_buffer& values);
+  // The same for an array that may be on a GPU.
+  static absl::StatusOr<Input> FromLent(std::string name, LentArray values);
   static Input FromReader(std::string name, std::vector<int64_t> shape,
                           Reader read);
 
@@ -50,8 +53,11 @@ class Input {
   const std::vector<int64_t>& shape() const { return shape_; }
   // Empty unless it comes from a file. It lacks the name of any part.
   const std::string& path() const { return path_; }
-  // Null unless it borrows the caller's memory.
-  const lamina_buffer* memory() const { return memory_ ? &*memory_ : nullptr; }
+  // These are null unless it borrows the caller's memory, which may be a GPU's.
+  const LentArray* lent() const { return lent_ ? &*lent_ : nullptr; }
+  const lamina_buffer* memory() const {
+    return lent_ ? &lent_->buffer : nullptr;
+  }
   // How messages refer to it.
   const std::string& Label() const { return label_; }
 
@@ -113,7 +119,7 @@ class Input {
   std::string name_;
   std::string path_;
   std::string part_;  // What follows `path_`, with its colon.
-  std::optional<lamina_buffer> memory_;
+  std::optional<LentArray> lent_;
   std::string label_;
   std::vector<int64_t> shape_;
   Reader read_;

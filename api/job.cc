@@ -42,10 +42,6 @@ namespace {
 
 using Kind = Variable::Kind;
 
-std::string Axes(size_t count) {
-  return absl::StrCat(count, count == 1 ? " axis" : " axes");
-}
-
 absl::StatusOr<int> ChooseThreads(const Settings& settings,
                                   const Options& options) {
   if (settings.threads) {
@@ -210,6 +206,40 @@ absl::Status CheckPeriods(const Program& program,
   return absl::OkStatus();
 }
 
+// Reads the text again if `bindings` need other periods. No scalar depends on
+// those, so the bindings still hold.
+absl::Status TakePeriods(const ir::Bindings& bindings, Program& program) {
+  Options options = program.options();
+  options.counts.periods.clear();
+  for (const frontend::Period& period : program.periods()) {
+    LAMINA_ASSIGN_OR_RETURN(options.counts.periods.emplace_back(),
+                            period.StepsFor(program.placed(), bindings));
+  }
+  if (std::ranges::equal(options.counts.periods, program.periods(), {}, {},
+                         &frontend::Period::steps))
+    return absl::OkStatus();
+  LAMINA_ASSIGN_OR_RETURN(
+      program, Program::Parse(program.text(), options, program.imports()));
+  return ir::CheckBindings(program.placed(), bindings);
+}
+
+// What follows BindScalars.
+absl::StatusOr<Job> BindRest(const Program& program, const Settings& settings,
+                             Job job) {
+  const ir::Program& placed = program.placed();
+  LAMINA_RETURN_IF_ERROR(CheckPeriods(program, job.bindings));
+  LAMINA_RETURN_IF_ERROR(TakePaths(placed, job));
+  if (!job.bindings.paths.empty())
+    LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
+  for (const frontend::Check& check : program.checks()) {
+    if (!check.is_warning)
+      LAMINA_RETURN_IF_ERROR(check.Apply(placed, job.bindings));
+  }
+  const absl::Status status = FitInputs(settings, placed, job);
+  if (!status.ok()) return WithLikelyCause(status, job);
+  return job;
+}
+
 }  // namespace
 
 const Input* Job::InputFor(const Variable& variable) const {
@@ -238,7 +268,8 @@ absl::StatusOr<Job> BindGrid(const Program& program, const Settings& settings,
   const ir::Program& placed = program.placed();
   Job job = {.bindings = ir::DefaultBindings(placed),
              .keep_pad = settings.keep_pad,
-             .topology = settings.topology};
+             .topology = settings.topology,
+             .check_finite = settings.check_finite};
   LAMINA_ASSIGN_OR_RETURN(job.threads,
                           ChooseThreads(settings, program.options()));
   LAMINA_RETURN_IF_ERROR(ApplySettings(settings, placed, job.bindings));
@@ -258,33 +289,22 @@ absl::StatusOr<Program> FitPeriods(const Program& program,
   if (program.periods().empty()) return program;
   LAMINA_ASSIGN_OR_RETURN(const Job job,
                           BindScalars(program, settings, inputs));
-  Options options = program.options();
-  options.counts.periods.clear();
-  for (const frontend::Period& period : program.periods()) {
-    LAMINA_ASSIGN_OR_RETURN(options.counts.periods.emplace_back(),
-                            period.StepsFor(program.placed(), job.bindings));
-  }
-  if (std::ranges::equal(options.counts.periods, program.periods(), {}, {},
-                         &frontend::Period::steps))
-    return program;
-  return Program::Parse(program.text(), options, program.imports());
+  Program fitted = program;
+  LAMINA_RETURN_IF_ERROR(TakePeriods(job.bindings, fitted));
+  return fitted;
 }
 
 absl::StatusOr<Job> Bind(const Program& program, const Settings& settings,
                          const std::vector<Input>& inputs) {
-  const ir::Program& placed = program.placed();
   LAMINA_ASSIGN_OR_RETURN(Job job, BindScalars(program, settings, inputs));
-  LAMINA_RETURN_IF_ERROR(CheckPeriods(program, job.bindings));
-  LAMINA_RETURN_IF_ERROR(TakePaths(placed, job));
-  if (!job.bindings.paths.empty())
-    LAMINA_RETURN_IF_ERROR(ir::CheckBindings(placed, job.bindings));
-  for (const frontend::Check& check : program.checks()) {
-    if (!check.is_warning)
-      LAMINA_RETURN_IF_ERROR(check.Apply(placed, job.bindings));
-  }
-  const absl::Status status = FitInputs(settings, placed, job);
-  if (!status.ok()) return WithLikelyCause(status, job);
-  return job;
+  return BindRest(program, settings, std::move(job));
+}
+
+absl::StatusOr<Job> FitAndBind(Program& program, const Settings& settings,
+                               const std::vector<Input>& inputs) {
+  LAMINA_ASSIGN_OR_RETURN(Job job, BindScalars(program, settings, inputs));
+  LAMINA_RETURN_IF_ERROR(TakePeriods(job.bindings, program));
+  return BindRest(program, settings, std::move(job));
 }
 
 }  // namespace lamina::api

@@ -37,6 +37,7 @@ struct Job {
   std::map<std::string, std::vector<int64_t>> given_shapes = {};
   // The program's defaults that no setting replaced.
   std::vector<frontend::Default> followed = {};
+  bool check_finite = true;
 
   int64_t end_step() const { return bindings.steps - later_rows; }
 
@@ -79,6 +80,11 @@ absl::StatusOr<Program> FitPeriods(const Program& program,
 // program asks for. The program must have the periods that FitPeriods gives.
 absl::StatusOr<Job> Bind(const Program& program, const Settings& settings = {},
                          const std::vector<Input>& inputs = {});
+
+// FitPeriods, whose result replaces `program`, and then Bind. Together they
+// read the inputs only once.
+absl::StatusOr<Job> FitAndBind(Program& program, const Settings& settings,
+                               const std::vector<Input>& inputs);
 
 }  // namespace lamina::api
 

@@ -80,6 +80,8 @@ struct Settings {
   // If time runs backward: whether outputs keep the rows and frames that their
   // inputs have past `steps`, as a resumed run wants.
   bool keep_later_rows = false;
+  // If false, a NaN or an infinity in an input or in the run is only a warning.
+  bool check_finite = true;
 };
 
 }  // namespace lamina::api

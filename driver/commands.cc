@@ -159,9 +159,8 @@ class Shell {
       inputs.push_back(std::move(input));
     }
     LAMINA_ASSIGN_OR_RETURN(
-        program, api::FitPeriods(program, request_.settings, inputs));
-    LAMINA_ASSIGN_OR_RETURN(const api::Job job,
-                            api::Bind(program, request_.settings, inputs));
+        const api::Job job,
+        api::FitAndBind(program, request_.settings, inputs));
     if (Runs(request_.command)) return Run(program, job);
     Warn(api::SettingWarnings(program.placed(), job.bindings));
     if (request_.command == Command::kExplain) return Explain(program, job);

@@ -162,6 +162,15 @@ class CompiledSimulation final : public Simulation {
     return Lend(name, level, take, /*writes=*/false);
   }
 
+  absl::StatusOr<std::optional<lamina_buffer>> BufferOnGpu(
+      int gpu, const std::string& name, int level, bool writes) override {
+    if (!device_->IsGpu(gpu) || table_.header.distributed) return std::nullopt;
+    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                            Find(name, level, writes));
+    LAMINA_RETURN_IF_ERROR(device_->Wait());
+    return buffer;
+  }
+
   absl::Status FillDefault(const std::string& name) override {
     return Outcome(step::FillDefault(state_, name.c_str()),
                    absl::StrCat("fill '", name, "'"));
@@ -220,10 +229,8 @@ class CompiledSimulation final : public Simulation {
       const std::function<absl::Status()>& ready) override {
     if (!table_.header.on_gpu || table_.header.distributed) return false;
     LAMINA_RETURN_IF_ERROR(ReadSnapshot());
-    lamina_buffer buffer = {};
-    LAMINA_RETURN_IF_ERROR(
-        Outcome(step::PeekBuffer(state_, name.c_str(), 0, &buffer),
-                absl::StrCat("find '", name, "'")));
+    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                            Find(name, 0, /*writes=*/false));
     const int64_t bytes = SpanBytes(buffer);
     if (bytes == 0 || bytes > kMostSnapshotBytes) return false;
     if (snapshot_.on_device == nullptr) {
@@ -323,13 +330,20 @@ class CompiledSimulation final : public Simulation {
                      : DeviceInOrder().Launch(launch);
   }
 
-  absl::Status Lend(const std::string& name, int level, const Visitor& visit,
-                    bool writes) {
+  absl::StatusOr<lamina_buffer> Find(const std::string& name, int level,
+                                     bool writes) {
     lamina_buffer buffer = {};
     const auto find = writes ? step::FindBuffer : step::PeekBuffer;
     LAMINA_RETURN_IF_ERROR(
         Outcome(find(state_, name.c_str(), level, &buffer),
                 absl::StrCat("find level ", level, " of '", name, "'")));
+    return buffer;
+  }
+
+  absl::Status Lend(const std::string& name, int level, const Visitor& visit,
+                    bool writes) {
+    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                            Find(name, level, writes));
     const int64_t bytes = SpanBytes(buffer);
     if (device_->lends_memory() || bytes == 0)
       return VisitWithoutGaps(buffer, visit, writes);

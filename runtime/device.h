@@ -38,6 +38,8 @@ class Device {
   virtual bool lends_memory() const { return false; }
   // What messages call the memory.
   virtual std::string_view memory_name() const { return "memory"; }
+  // Whether it is the real GPU that has this number.
+  virtual bool IsGpu(int /*number*/) const { return false; }
 
   virtual absl::StatusOr<int64_t> AvailableBytes() = 0;
   // Zeroed memory on a 256-byte boundary; ResourceExhausted if there is none.

@@ -39,6 +39,13 @@ class Simulation {
                              const Visitor& fill) = 0;
   virtual absl::Status Read(const std::string& name, int level,
                             const Visitor& take) = 0;
+  // The storage itself, with its gaps, if all of it lies on the GPU with this
+  // number. No work is using it until the simulation's next call.
+  virtual absl::StatusOr<std::optional<lamina_buffer>> BufferOnGpu(
+      int /*gpu*/, const std::string& /*name*/, int /*level*/,
+      bool /*writes*/) {
+    return std::nullopt;
+  }
   virtual absl::Status FillDefault(const std::string& name) = 0;
   virtual absl::Status Prepare() = 0;
   // Runs the steps first <= n < last in the program's direction, until one

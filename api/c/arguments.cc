@@ -290,6 +290,8 @@ absl::Status Set(std::string_view key, absl::Span<const double> values,
     settings.threads = static_cast<int>(values[0]);
   } else if (key == "keep_pad") {
     settings.keep_pad = values[0] != 0;
+  } else if (key == "check_finite") {
+    settings.check_finite = values[0] != 0;
   } else if (absl::ConsumePrefix(&points, "resample.")) {
     settings.resample.emplace_back(points, values[0]);
   } else {

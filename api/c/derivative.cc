@@ -22,6 +22,7 @@
 #include "api/job.h"
 #include "api/names.h"
 #include "api/run/buffers.h"
+#include "api/run/lent_array.h"
 #include "ir/diagnostic.h"
 #include "ir/program.h"
 #include "ir/status_macros.h"
@@ -79,10 +80,10 @@ absl::Status Derivative::Add(std::string_view role, const Input& values,
 }
 
 absl::Status Derivative::AddGradient(const Variable& input,
-                                     const lamina_buffer& buffer) {
+                                     const LentArray& array) {
   LAMINA_RETURN_IF_ERROR(
       CheckListed(input, options_.wrt, "inputs", op_.program.placed()));
-  gradients_.emplace_back(input, buffer);
+  gradients_.emplace_back(input, array);
   return absl::OkStatus();
 }
 
@@ -126,13 +127,13 @@ absl::Status Derivative::Pull(const Execution::Observer& observer) {
                          "finish the run first, with no changes");
   const auto put = [&gradients](const Variable& input,
                                 const lamina_buffer& part) {
-    for (const auto& [wanted, buffer] : gradients) {
+    for (const auto& [wanted, array] : gradients) {
       if (wanted != input) continue;
-      if (buffer.element_bytes < part.element_bytes)
+      if (array.buffer.element_bytes < part.element_bytes)
         LAMINA_RETURN_IF_ERROR(CheckFitsFloat32(part, input.name,
                                                 "the array for its gradient",
                                                 "give an array of float64"));
-      CopyValues(part, Part(buffer, BoxOf(part)));
+      LAMINA_RETURN_IF_ERROR(array.Cut(BoxOf(part)).CopyFrom(part));
     }
     return absl::OkStatus();
   };

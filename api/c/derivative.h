@@ -20,7 +20,7 @@
 #include "api/input.h"
 #include "api/job.h"
 #include "api/names.h"
-#include "runtime/lamina_abi.h"
+#include "api/run/lent_array.h"
 
 namespace lamina::api::c {
 
@@ -39,7 +39,7 @@ class Derivative {
 
   // `values` is named for its output or input.
   absl::Status Add(std::string_view role, const Input& values, const Job& job);
-  absl::Status AddGradient(const Variable& input, const lamina_buffer& buffer);
+  absl::Status AddGradient(const Variable& input, const LentArray& array);
 
   // Compiles and allocates. It is in forward mode if it has been given changes.
   absl::StatusOr<Execution*> Start(const Job& job,
@@ -59,7 +59,7 @@ class Derivative {
   GradientOptions options_;
   Objective objective_;
   std::vector<Input> changes_;
-  std::vector<std::pair<Variable, lamina_buffer>> gradients_;
+  std::vector<std::pair<Variable, LentArray>> gradients_;
   std::unique_ptr<Pullback> pullback_;
   std::shared_ptr<const Tangent> tangent_;
   std::optional<Execution> pushforward_;

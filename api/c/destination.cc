@@ -11,12 +11,16 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "api/execution.h"
 #include "api/job.h"
 #include "api/names.h"
 #include "api/outputs/economies.h"
 #include "api/outputs/selection.h"
 #include "api/run/buffers.h"
+#include "api/run/direct_copies.h"
 #include "api/run/half_fields.h"
+#include "api/run/lent_array.h"
+#include "api/run/storage.h"
 #include "io/array.h"
 #include "ir/diagnostic.h"
 #include "ir/program.h"
@@ -55,16 +59,15 @@ absl::StatusOr<Selection> SelectForArray(const Economies& economies,
   return Select(economies, variable, kLike, whole, program, sizes);
 }
 
-Destination::Destination(std::string name, const lamina_buffer& array,
-                         io::Box box)
-    : name_(std::move(name)), array_(array), box_(std::move(box)) {
-  box_.shape = BoxOf(array).shape;
+Destination::Destination(std::string name, LentArray array, io::Box box)
+    : name_(std::move(name)), array_(std::move(array)), box_(std::move(box)) {
+  box_.shape = BoxOf(array_.buffer).shape;
 }
 
 absl::Status Destination::Check(const lamina_buffer& part) {
-  if (array_.element_bytes >= part.element_bytes) return absl::OkStatus();
+  if (array().element_bytes >= part.element_bytes) return absl::OkStatus();
   const lamina_buffer kept = Within(part, box_);
-  if (array_.element_bytes == sizeof(float))
+  if (array().element_bytes == sizeof(float))
     return CheckFitsFloat32(kept, name_, "the array to fill",
                             "give an array of float64");
   ForEachRowOf(kept, [this](const auto* row, int64_t length, int64_t stride) {
@@ -87,9 +90,19 @@ absl::Status Destination::Put(const lamina_buffer& part) const {
     return absl::OkStatus();
   };
   if (io::ElementCount(Extents(kept)) == 0) return absl::OkStatus();
-  const lamina_buffer to = Part(array_, BoxOf(kept));
-  return to.element_bytes == 2 ? FillHalves(to, ir::ScalarType::kFloat16, copy)
-                               : copy(to);
+  return array_.Cut(BoxOf(kept)).Write([&copy](const lamina_buffer& to) {
+    return to.element_bytes == 2
+               ? FillHalves(to, ir::ScalarType::kFloat16, copy)
+               : copy(to);
+  });
+}
+
+absl::StatusOr<bool> Destination::TakeDirectly(
+    Execution& execution, const Variable& variable,
+    std::optional<int64_t> frame) const {
+  Storage& storage = execution.storage();
+  return FillDirectly(array_, {variable, box_, execution.Rows(), frame},
+                      storage.placed(), storage.job(), storage.simulation());
 }
 
 std::optional<absl::Status> Destination::warning() const {

@@ -5,15 +5,18 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "api/c/arguments.h"
 #include "api/c/derivative.h"
+#include "api/c/gpu_arrays.h"
 #include "api/c/guard.h"
 #include "api/c/operator.h"
 #include "api/c/picture.h"
@@ -22,6 +25,7 @@
 #include "api/execution.h"
 #include "api/input.h"
 #include "api/run/buffers.h"
+#include "api/run/lent_array.h"
 #include "api/version.h"
 #include "ir/status_macros.h"
 #include "runtime/host/system.h"
@@ -55,6 +59,39 @@ api::Execution::Observer ToObserver(lamina_observer observer, void* context) {
                                       context};
     return observer == nullptr || observer(&progress) != 0;
   };
+}
+
+// `gpu` is absent for an array on the host.
+absl::StatusOr<api::LentArray> Borrow(const lamina_array& array,
+                                      const char* name, bool takes_float16,
+                                      std::optional<int> gpu, void* stream) {
+  LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
+                          api::c::ToBuffer(array, name, takes_float16));
+  if (!gpu) return api::LentArray{buffer};
+  return api::c::OnGpu(buffer, *gpu, stream, name);
+}
+
+lamina_error* AddInput(lamina_run* run, const char* name,
+                       const lamina_array* array, std::optional<int> gpu,
+                       void* stream) {
+  return Guard(run, {name, array}, [&]() -> absl::Status {
+    LAMINA_ASSIGN_OR_RETURN(
+        api::LentArray lent,
+        Borrow(*array, name, /*takes_float16=*/false, gpu, stream));
+    return run->run.AddInput(
+        name, api::Input::FromLent(api::c::PlainName(name), std::move(lent)));
+  });
+}
+
+lamina_error* AddOutput(lamina_run* run, const char* name,
+                        const lamina_array* array, std::optional<int> gpu,
+                        void* stream) {
+  return Guard(run, {name, array}, [&]() -> absl::Status {
+    const bool takes_float16 = api::c::SplitRole(name).first != "gradient";
+    LAMINA_ASSIGN_OR_RETURN(const api::LentArray lent,
+                            Borrow(*array, name, takes_float16, gpu, stream));
+    return run->run.AddOutput(name, lent);
+  });
 }
 
 }  // namespace
@@ -115,12 +152,13 @@ lamina_error* lamina_run_value(lamina_run* run, const char* name,
 
 lamina_error* lamina_run_input(lamina_run* run, const char* name,
                                const lamina_array* array) {
-  return Guard(run, {name, array}, [&]() -> absl::Status {
-    LAMINA_ASSIGN_OR_RETURN(const lamina_buffer buffer,
-                            api::c::ToBuffer(*array, name));
-    return run->run.AddInput(
-        name, api::Input::FromMemory(api::c::PlainName(name), buffer));
-  });
+  return AddInput(run, name, array, std::nullopt, nullptr);
+}
+
+lamina_error* lamina_run_gpu_input(lamina_run* run, const char* name,
+                                   const lamina_array* array, int32_t gpu,
+                                   void* stream) {
+  return AddInput(run, name, array, gpu, stream);
 }
 
 lamina_error* lamina_run_file(lamina_run* run, const char* name,
@@ -148,13 +186,13 @@ lamina_error* lamina_run_shape(lamina_run* run, const char* name,
 
 lamina_error* lamina_run_output(lamina_run* run, const char* name,
                                 const lamina_array* array) {
-  return Guard(run, {name, array}, [&]() -> absl::Status {
-    LAMINA_ASSIGN_OR_RETURN(
-        const lamina_buffer buffer,
-        api::c::ToBuffer(*array, name,
-                         api::c::SplitRole(name).first != "gradient"));
-    return run->run.AddOutput(name, buffer);
-  });
+  return AddOutput(run, name, array, std::nullopt, nullptr);
+}
+
+lamina_error* lamina_run_gpu_output(lamina_run* run, const char* name,
+                                    const lamina_array* array, int32_t gpu,
+                                    void* stream) {
+  return AddOutput(run, name, array, gpu, stream);
 }
 
 lamina_error* lamina_run_differentiate(lamina_run* run,

@@ -27,6 +27,7 @@ extern "C" {
 typedef struct lamina_operator lamina_operator;
 typedef struct lamina_run lamina_run;
 typedef struct lamina_file lamina_file;
+typedef struct lamina_gpu_memory lamina_gpu_memory;
 
 enum lamina_error_kind {
   LAMINA_ERROR_INPUT = 1, /* In the program, the options or the values. */
@@ -86,7 +87,8 @@ lamina_error* lamina_compile_observed(const char* text, size_t length,
                                       lamina_operator** op);
 
 /* A JSON object that lives as long as `op`: the names in its `parameters`,
-   `variables` and `written`, whether it `can_stop`, and its `warnings`. */
+   `variables` and `written`, whether it `can_stop`, its `warnings`, and the
+   `devices` that were chosen, which are null unless it runs on a GPU. */
 const char* lamina_operator_describe(const lamina_operator* op);
 
 /* Its runs may outlive it. */
@@ -108,6 +110,13 @@ lamina_error* lamina_run_value(lamina_run* run, const char* name, double value);
 /* Lends a variable's values until the run has finished. */
 lamina_error* lamina_run_input(lamina_run* run, const char* name,
                                const lamina_array* array);
+
+/* The same from the memory of the GPU with that number, for any target.
+   `stream` is a CUstream or cudaStream_t of that GPU's primary context, or null
+   for the default one. The call waits for the work that it has been given. */
+lamina_error* lamina_run_gpu_input(lamina_run* run, const char* name,
+                                   const lamina_array* array, int32_t gpu,
+                                   void* stream);
 
 /* The same from a file of any format. */
 lamina_error* lamina_run_file(lamina_run* run, const char* name,
@@ -164,6 +173,12 @@ lamina_error* lamina_run_shape(lamina_run* run, const char* name,
 lamina_error* lamina_run_output(lamina_run* run, const char* name,
                                 const lamina_array* array);
 
+/* The same in a GPU's memory, as for lamina_run_gpu_input. Any stream may use
+   the values once the call that fills them has returned. */
+lamina_error* lamina_run_gpu_output(lamina_run* run, const char* name,
+                                    const lamina_array* array, int32_t gpu,
+                                    void* stream);
+
 /* Allocates the fields, runs the steps, fills the outputs and frees the fields.
    `observer` may be null. It is called on this thread several times a second,
    and after the last step. */
@@ -203,6 +218,18 @@ lamina_error* lamina_run_report(lamina_run* run, const char* kind,
                                 const char** text);
 
 void lamina_run_free(lamina_run* run);
+
+/* For callers that do not use CUDA themselves: `data` gets the address of that
+   many bytes on a GPU, which last until `memory` is freed. Freeing first waits
+   for all work on the GPU. */
+lamina_error* lamina_gpu_allocate(int32_t gpu, size_t bytes, void** data,
+                                  lamina_gpu_memory** memory);
+void lamina_gpu_free(lamina_gpu_memory* memory);
+
+/* Copies an array from a GPU, as for lamina_run_gpu_input, to `values` on the
+   host. They have its type, and are in C order. */
+lamina_error* lamina_gpu_read(const lamina_array* array, int32_t gpu,
+                              void* stream, void* values);
 
 /* Draws an array as a PNG file, or as a movie if `path` ends in .gif. `options`
    is as for lamina_compile, with these keys:

@@ -73,13 +73,16 @@ std::string Describe(const Program& parsed, const Names& warnings) {
   for (const ir::PointSet& points : program.points) {
     variables.push_back(points.name + ".coordinates");
   }
-  return Print({{"parameters", parameters},
-                {"variables", variables},
-                {"written", Spellings(WrittenVariables(program), program)},
-                {"can_stop", ir::CanStop(program)},
-                {"imports", parsed.imports().texts},
-                {"lists", parsed.lists()},
-                {"warnings", warnings}});
+  return Print(
+      {{"parameters", parameters},
+       {"variables", variables},
+       {"written", Spellings(WrittenVariables(program), program)},
+       {"can_stop", ir::CanStop(program)},
+       {"devices",
+        parsed.runs_on_gpu() ? Json(parsed.options().devices) : Json()},
+       {"imports", parsed.imports().texts},
+       {"lists", parsed.lists()},
+       {"warnings", warnings}});
 }
 
 // The option `imports` holds files as a description lists them.

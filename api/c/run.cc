@@ -31,11 +31,12 @@
 #include "api/names.h"
 #include "api/outputs/economies.h"
 #include "api/outputs/selection.h"
+#include "api/program.h"
 #include "api/report/json.h"
 #include "api/report/limits.h"
 #include "api/report/summary.h"
 #include "api/run/buffers.h"
-#include "api/run/non_finite_scope.h"
+#include "api/run/lent_array.h"
 #include "api/run/preflight.h"
 #include "io/array.h"
 #include "ir/diagnostic.h"
@@ -62,9 +63,7 @@ absl::Status Run::CheckUnstarted() const {
 
 absl::Status Run::Set(std::string_view key, absl::Span<const double> values) {
   LAMINA_RETURN_IF_ERROR(CheckUnbound());
-  if (key != "check_finite") return c::Set(key, values, settings());
-  check_finite_ = values.empty() || values[0] != 0;
-  return absl::OkStatus();
+  return c::Set(key, values, settings());
 }
 
 absl::Status Run::AddValue(const std::string& name, double value) {
@@ -144,16 +143,19 @@ absl::StatusOr<Shots*> Run::Survey() {
 
 absl::Status Run::Bind() {
   if (job_) return absl::OkStatus();
-  if (!op_->program.periods().empty()) {
-    LAMINA_ASSIGN_OR_RETURN(const Program fitted,
-                            FitPeriods(op_->program, settings_, inputs_));
-    if (!op_->HasPeriodsOf(fitted)) {
-      LAMINA_ASSIGN_OR_RETURN(op_, compiled_->Fitted(fitted));
-      if (derivative_)
-        derivative_.emplace(*op_, GradientOptions(derivative_->options()));
-    }
+  // Copying a program would cost a small run much of its time.
+  if (op_->program.periods().empty()) {
+    LAMINA_ASSIGN_OR_RETURN(job_, api::Bind(op_->program, settings_, inputs_));
+    return absl::OkStatus();
   }
-  LAMINA_ASSIGN_OR_RETURN(job_, api::Bind(op_->program, settings_, inputs_));
+  Program fitted = op_->program;
+  LAMINA_ASSIGN_OR_RETURN(Job job, FitAndBind(fitted, settings_, inputs_));
+  if (!op_->HasPeriodsOf(fitted)) {
+    LAMINA_ASSIGN_OR_RETURN(op_, compiled_->Fitted(fitted));
+    if (derivative_)
+      derivative_.emplace(*op_, GradientOptions(derivative_->options()));
+  }
+  job_ = std::move(job);
   return absl::OkStatus();
 }
 
@@ -210,13 +212,13 @@ absl::StatusOr<lamina_array> Run::Shape(std::string_view name) {
   return LayoutOf(output.variable, output.filled);
 }
 
-absl::Status Run::AddOutput(std::string_view name,
-                            const lamina_buffer& buffer) {
-  if (shots_) return shots_->AddOutput(name, buffer);
+absl::Status Run::AddOutput(std::string_view name, const LentArray& array) {
+  if (shots_) return shots_->AddOutput(name, array);
+  const lamina_buffer& buffer = array.buffer;
   const bool is_gradient = SplitRole(name).first == "gradient";
   if (!is_gradient) LAMINA_RETURN_IF_ERROR(CheckUnstarted());
   LAMINA_ASSIGN_OR_RETURN(Output output, Describe(name));
-  output.buffer = buffer;
+  output.array = array;
   const Variable& variable = output.variable;
   std::vector<int64_t>& shape = output.filled.box.shape;
   if (!is_gradient && job_->later_rows > 0 &&
@@ -243,11 +245,11 @@ absl::Status Run::AddOutput(std::string_view name,
         "give every element of every output memory of its own");
   };
   if (OverlapsItself(buffer)) return shares("itself");
-  if (is_gradient) return derivative_->AddGradient(variable, buffer);
+  if (is_gradient) return derivative_->AddGradient(variable, array);
   for (const Output& other : outputs_) {
-    if (!Overlap(buffer, other.buffer)) continue;
+    if (!Overlap(buffer, other.array.buffer)) continue;
     if (other.variable == variable && other.is_change == output.is_change &&
-        HaveSameFrames(buffer, other.buffer))
+        HaveSameFrames(buffer, other.array.buffer))
       continue;
     return shares(absl::StrCat("that for '", other.name, "'"));
   }
@@ -257,24 +259,28 @@ absl::Status Run::AddOutput(std::string_view name,
 
 // Frames alone are read while outputs are written. A frame may be replaced in
 // place, since it is read first. Any other overlap would destroy unread frames.
-void Run::CopyEndangeredFrames() {
+absl::Status Run::CopyEndangeredFrames() {
   for (BoundInput& bound : job_->inputs) {
     const lamina_buffer* frames = bound.input.memory();
     if (bound.variable.kind != Kind::kFrames || frames == nullptr) continue;
     const auto destroys = [&](const Output& output) {
       return output.variable.kind == Kind::kFrames &&
-             Overlap(*frames, output.buffer) &&
+             Overlap(*frames, output.array.buffer) &&
              !(output.variable == bound.variable && !derivative_ &&
                output.filled.box.first[0] == 0 &&
-               HaveSameFrames(*frames, output.buffer));
+               HaveSameFrames(*frames, output.array.buffer));
     };
-    if (std::ranges::any_of(outputs_, destroys))
-      bound.input = bound.input.With(ToArray(*frames));
+    if (std::ranges::none_of(outputs_, destroys)) continue;
+    io::Array copy = {bound.input.shape()};
+    copy.values.resize(io::ElementCount(copy.shape));
+    LAMINA_RETURN_IF_ERROR(bound.input.lent()->CopyTo(DenseBuffer(copy)));
+    bound.input = bound.input.With(std::move(copy));
   }
+  return absl::OkStatus();
 }
 
 absl::Status Run::Finish(const Execution::Observer& observer) {
-  if (!check_finite_ && (shots_ || derivative_)) {
+  if (!settings().check_finite && (shots_ || derivative_)) {
     return ir::UserError({}, "surveys and derivatives need finite values",
                          "leave check_finite on");
   }
@@ -283,18 +289,15 @@ absl::Status Run::Finish(const Execution::Observer& observer) {
   // It also refuses the one case with no executable, a missing GPU.
   LAMINA_RETURN_IF_ERROR(Check());
   started_ = true;
-  CopyEndangeredFrames();
+  LAMINA_RETURN_IF_ERROR(CopyEndangeredFrames());
   if (derivative_) {
     LAMINA_ASSIGN_OR_RETURN(Execution * execution,
                             derivative_->Start(*job_, *warnings_));
     return RunToEnd(*execution, observer);
   }
-  std::optional<NonFiniteScope> scope;
-  if (!check_finite_) scope.emplace();
   LAMINA_ASSIGN_OR_RETURN(Execution execution,
                           Execution::Start(op_->executable.value(), *job_));
   LAMINA_RETURN_IF_ERROR(RunToEnd(execution, observer));
-  if (scope && !scope->first().ok()) warnings_->push_back(scope->first());
   // A caller may keep many finished runs, and inputs hold files open.
   inputs_.clear();
   job_->inputs.clear();
@@ -316,14 +319,14 @@ absl::Status Run::RunToEnd(Execution& execution,
     if (output.is_change) {
       LAMINA_ASSIGN_OR_RETURN(source, derivative_->ChangeOf(output.variable));
     }
-    Destination destination(output.name, output.buffer, output.filled.box);
+    Destination destination(output.name, output.array, output.filled.box);
     if (source) {
       held.emplace_back(*source, std::move(destination));
       continue;
     }
     double zero = 0;
     lamina_buffer zeros =
-        DenseBuffer(&zero, sizeof zero, Extents(output.buffer));
+        DenseBuffer(&zero, sizeof zero, Extents(output.array.buffer));
     std::ranges::fill(zeros.stride, 0);
     std::ranges::copy(output.filled.box.first, zeros.offset);
     LAMINA_RETURN_IF_ERROR(destination.Put(zeros));
@@ -337,11 +340,22 @@ absl::Status Run::RunToEnd(Execution& execution,
     }
     return absl::OkStatus();
   };
+  const auto take_frame = [&](const Variable& variable,
+                              int64_t frame) -> absl::StatusOr<bool> {
+    for (const auto& [source, destination] : held) {
+      if (source != variable) continue;
+      LAMINA_ASSIGN_OR_RETURN(
+          const bool taken, destination.TakeDirectly(execution, source, frame));
+      if (!taken) return false;
+    }
+    return true;
+  };
   const auto is_wanted = [&](const Variable& variable) {
     return std::ranges::count(held, variable, &Held::first) > 0;
   };
-  LAMINA_ASSIGN_OR_RETURN(Summary summary,
-                          execution.Finish(observer, put_frame, is_wanted));
+  LAMINA_ASSIGN_OR_RETURN(
+      Summary summary,
+      execution.Finish(observer, put_frame, is_wanted, take_frame));
   std::ranges::copy(execution.warnings(), std::back_inserter(*warnings_));
   // No array changes unless all can hold their values.
   for (Held& one : held) {
@@ -358,10 +372,13 @@ absl::Status Run::RunToEnd(Execution& execution,
       box.shape[0] = std::clamp<int64_t>(
           execution.Shape(output.variable)[0] - box.first[0], 0, box.shape[0]);
   }
-  for (const Held& one : held) {
-    if (one.first.kind != Kind::kFrames)
+  for (const auto& [source, destination] : held) {
+    if (source.kind == Kind::kFrames) continue;
+    LAMINA_ASSIGN_OR_RETURN(const bool taken,
+                            destination.TakeDirectly(execution, source));
+    if (!taken)
       LAMINA_RETURN_IF_ERROR(execution.Visit(
-          one.first, std::bind_front(&Destination::Put, &one.second)));
+          source, std::bind_front(&Destination::Put, &destination)));
   }
   summary_ = std::move(summary);
   return absl::OkStatus();

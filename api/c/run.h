@@ -26,9 +26,9 @@
 #include "api/outputs/economies.h"
 #include "api/outputs/selection.h"
 #include "api/report/summary.h"
+#include "api/run/lent_array.h"
 #include "api/survey/options.h"
 #include "ir/program.h"
-#include "runtime/lamina_abi.h"
 
 namespace lamina::api::c {
 
@@ -50,7 +50,7 @@ class Run {
   absl::StatusOr<Shots*> Survey();
 
   absl::StatusOr<lamina_array> Shape(std::string_view name);
-  absl::Status AddOutput(std::string_view name, const lamina_buffer& buffer);
+  absl::Status AddOutput(std::string_view name, const LentArray& array);
   absl::Status Finish(const Execution::Observer& observer);
   absl::Status Pull(const Execution::Observer& observer);
   void Withdraw() {
@@ -63,7 +63,7 @@ class Run {
   struct Output {
     std::string name;
     Variable variable;
-    lamina_buffer buffer;
+    LentArray array;
     Selection filled;  // The part that gets values.
     bool is_change = false;
   };
@@ -77,7 +77,7 @@ class Run {
   absl::Status CheckRole(std::string_view name) const;
   // What an output's name stands for, and its shape.
   absl::StatusOr<Output> Describe(std::string_view name);
-  void CopyEndangeredFrames();
+  absl::Status CopyEndangeredFrames();
   absl::Status RunToEnd(Execution& execution,
                         const Execution::Observer& observer);
   absl::StatusOr<std::string> Explain(bool json);
@@ -86,7 +86,6 @@ class Run {
   std::shared_ptr<const Operator> op_;  // That, with the run's periods.
   Settings settings_ = {.keep_later_rows = true};
   Economies economies_;
-  bool check_finite_ = true;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
   std::optional<Derivative> derivative_;

@@ -31,6 +31,7 @@
 #include "api/report/limits.h"
 #include "api/report/summary.h"
 #include "api/run/buffers.h"
+#include "api/run/lent_array.h"
 #include "api/survey/explain.h"
 #include "api/survey/parcel.h"
 #include "api/survey/run_shots.h"
@@ -186,8 +187,8 @@ absl::StatusOr<lamina_array> Shots::Shape(std::string_view name) {
   return LayoutOf(output.product.variable, output.selection);
 }
 
-absl::Status Shots::AddOutput(std::string_view name,
-                              const lamina_buffer& buffer) {
+absl::Status Shots::AddOutput(std::string_view name, const LentArray& array) {
+  const lamina_buffer& buffer = array.buffer;
   LAMINA_ASSIGN_OR_RETURN(const Output output, Describe(name));
   const auto refuse = [&](const std::string& fault, std::string_view remedy) {
     return ir::UserError(
@@ -212,7 +213,7 @@ absl::Status Shots::AddOutput(std::string_view name,
                   "a survey writes as it reads, so give it memory of its own");
   buffers_.emplace(std::pair(survey_->AddProduct(output.product),
                              output.shot.value_or(Tally::kSum)),
-                   Destination(PlainName(name), buffer, output.selection.box));
+                   Destination(PlainName(name), array, output.selection.box));
   return absl::OkStatus();
 }
 

@@ -22,6 +22,7 @@
 #include "api/outputs/economies.h"
 #include "api/outputs/selection.h"
 #include "api/report/summary.h"
+#include "api/run/lent_array.h"
 #include "api/survey/shot_inputs.h"
 #include "api/survey/survey.h"
 #include "api/survey/tally.h"
@@ -46,7 +47,7 @@ class Shots {
   absl::Status AddInput(std::string_view name, Input input);
 
   absl::StatusOr<lamina_array> Shape(std::string_view name);
-  absl::Status AddOutput(std::string_view name, const lamina_buffer& buffer);
+  absl::Status AddOutput(std::string_view name, const LentArray& array);
   absl::StatusOr<std::string> RunOne(int64_t shot,
                                      const std::vector<std::string>& outputs,
                                      const Execution::Observer& observer);

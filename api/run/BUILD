@@ -123,6 +123,7 @@ cc_library(
     hdrs = ["storage.h"],
     deps = [
         ":buffers",
+        ":direct_copies",
         ":field_values",
         ":frames",
         ":half_fields",
@@ -246,5 +247,42 @@ cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+cc_library(
+    name = "lent_array",
+    srcs = ["lent_array.cc"],
+    hdrs = ["lent_array.h"],
+    deps = [
+        ":buffers",
+        "//io:array",
+        "//ir:diagnostic",
+        "//runtime:abi",
+        "//runtime/cuda:gpu_memory",
+        "//runtime/host:host_memory",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+cc_library(
+    name = "direct_copies",
+    srcs = ["direct_copies.cc"],
+    hdrs = ["direct_copies.h"],
+    deps = [
+        ":buffers",
+        ":field_values",
+        ":lent_array",
+        "//api:input",
+        "//api:job",
+        "//api:names",
+        "//io:array",
+        "//ir:diagnostic",
+        "//ir:program",
+        "//runtime:abi",
+        "//runtime:simulation",
+        "//runtime/cuda:gpu_memory",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )

@@ -38,15 +38,6 @@ using Kind = Variable::Kind;
 
 constexpr double kMostResampledValues = 0x1p31;
 
-std::string Axes(size_t count) {
-  return absl::StrCat(count, count == 1 ? " axis" : " axes");
-}
-
-std::string HasShape(const Input& input) {
-  return absl::StrCat(input.Label(), " has shape ",
-                      io::ShapeText(input.shape()));
-}
-
 // One value from the C interface, which stands for the whole variable.
 bool IsNumber(const Input& input) {
   return input.shape().empty() && input.memory() == nullptr &&
@@ -216,6 +207,15 @@ absl::Status Resample(BoundInput& bound, Job& job) {
 }
 
 }  // namespace
+
+std::string Axes(size_t count) {
+  return absl::StrCat(count, count == 1 ? " axis" : " axes");
+}
+
+std::string HasShape(const Input& input) {
+  return absl::StrCat(input.Label(), " has shape ",
+                      io::ShapeText(input.shape()));
+}
 
 absl::StatusOr<Input> Arrange(const Input& input, const Variable& variable,
                               const ir::Program& program) {

@@ -2,6 +2,8 @@
 #ifndef LAMINA_API_RUN_BIND_INPUTS_H_
 #define LAMINA_API_RUN_BIND_INPUTS_H_
 
+#include <cstddef>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -11,6 +13,10 @@
 #include "ir/program.h"
 
 namespace lamina::api {
+
+// Parts of messages, such as "2 axes" and "the array for 'u' has shape (3, 4)".
+std::string Axes(size_t count);
+std::string HasShape(const Input& input);
 
 // Finds what each input is for, and gives it the axes that that needs.
 absl::Status ResolveInputs(const std::vector<Input>& inputs,

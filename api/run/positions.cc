@@ -13,6 +13,7 @@
 #include "api/input.h"
 #include "api/job.h"
 #include "api/names.h"
+#include "api/run/bind_inputs.h"
 #include "api/run/buffers.h"
 #include "io/array.h"
 #include "ir/accesses.h"
@@ -35,24 +36,20 @@ bool IsPath(const Input& input) { return input.shape().size() == 3; }
 
 absl::Status CheckShape(const Input& input, int axes) {
   const std::vector<int64_t>& shape = input.shape();
-  const auto has_shape =
-      absl::StrCat(input.Label(), " has shape ", io::ShapeText(shape));
   const bool table = (shape.size() == 2 || (IsPath(input) && shape[0] > 0)) &&
                      shape.back() == axes;
   const bool list = shape.size() == 1 && (axes == 1 || shape[0] == axes);
   if (!table && !list) {
     return ir::UserError(
-        {},
-        absl::StrCat(has_shape, ", but the grid has ", axes,
-                     axes == 1 ? " axis" : " axes"),
+        {}, absl::StrCat(HasShape(input), ", but the grid has ", Axes(axes)),
         absl::StrFormat("coordinates are points by axes: (points, %d), or "
                         "(steps, points, %d) if they move",
                         axes, axes));
   }
   if (shape[IsPath(input) ? 1 : 0] <= kMaxPoints) return absl::OkStatus();
-  return ir::UserError({},
-                       absl::StrCat(has_shape, ", which is too many points"),
-                       absl::StrCat("a set holds at most ", kMaxPoints));
+  return ir::UserError(
+      {}, absl::StrCat(HasShape(input), ", which is too many points"),
+      absl::StrCat("a set holds at most ", kMaxPoints));
 }
 
 // Of a path, only the first `steps`.
@@ -112,10 +109,8 @@ absl::Status TakePaths(const ir::Program& program, Job& job) {
     if (input != nullptr && input->shape()[0] < steps) {
       return ir::UserError(
           {},
-          absl::StrFormat(
-              "%s has shape %s: positions for %d steps, but the run has %d",
-              input->Label(), io::ShapeText(input->shape()), input->shape()[0],
-              steps),
+          absl::StrFormat("%s: positions for %d steps, but the run has %d",
+                          HasShape(*input), input->shape()[0], steps),
           "give points that move a row for each step; if the rows are shots, "
           "give --shots");
     }

@@ -13,6 +13,7 @@
 #include "api/names.h"
 #include "api/ranks/decomposition.h"
 #include "api/run/buffers.h"
+#include "api/run/direct_copies.h"
 #include "api/run/field_values.h"
 #include "api/run/frames.h"
 #include "api/run/half_fields.h"
@@ -115,6 +116,11 @@ absl::Status Storage::Fill(const Variable& variable) {
     const Input* input = job_.InputFor(at);
     if (input == nullptr) input = every_level;
     if (input == nullptr) continue;
+    if (input == every_level) {
+      LAMINA_ASSIGN_OR_RETURN(const bool loaded,
+                              LoadDirectly(*input, at, placed(), *simulation_));
+      if (loaded) continue;
+    }
     LAMINA_RETURN_IF_ERROR(Write(at, [&](const lamina_buffer& buffer) {
       if (!at.is_field()) return input->CopyTo(buffer, at.type);
       return LoadField(*input, std::nullopt, placed().fields[at.index],
@@ -137,8 +143,15 @@ absl::Status Storage::LoadFrame(FrameStream& stream, int64_t frame) {
   if (stream.loaded == frame || (input == nullptr && !stream.written))
     return absl::OkStatus();
   stream.loaded = frame;
+  const bool is_given = input != nullptr && frame < input->shape().front();
+  if (is_given) {
+    LAMINA_ASSIGN_OR_RETURN(const bool loaded,
+                            LoadDirectly(input->Slice(frame), stream.variable,
+                                         placed(), *simulation_));
+    if (loaded) return absl::OkStatus();
+  }
   return Write(stream.variable, [&](const lamina_buffer& buffer) {
-    if (input != nullptr && frame < input->shape().front()) {
+    if (is_given) {
       return LoadField(*input, frame, placed().fields[stream.variable.index],
                        placed(), job_, buffer);
     }

@@ -9,6 +9,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from lamina._derivatives import Pullback
+from lamina._device_array import DeviceArray
 from lamina._display import Picture
 from lamina._errors import InputError, ProgramWarning
 from lamina._file import File
@@ -20,6 +21,7 @@ from lamina._result import Result
 from lamina._write import write
 
 __all__ = [
+    "DeviceArray",
     "InputError",
     "Operator",
     "Picture",

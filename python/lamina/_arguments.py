@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lamina._device_array import DeviceArray
+from lamina._foreign import adopt
 from lamina._library import MAX_RANK, Array
 
 _NATIVE = (np.dtype(np.float32), np.dtype(np.float64))
 
 
 def real_array(argument: str, value: object) -> NDArray[Any]:
+    """On the host."""
+    value = adopt(argument, value)
     try:
         array = np.asarray(value)
     except ValueError as error:
@@ -49,6 +53,13 @@ def lendable(array: NDArray[Any]) -> NDArray[Any]:
         return array.astype(np.float32 if np.can_cast(array.dtype, np.float32) else np.float64)
 
 
+def input_array(argument: str, value: object) -> NDArray[Any] | DeviceArray:
+    """What the library can read. It stays on its GPU, unless it is one number or of float16."""
+    if isinstance(value, DeviceArray) and value.ndim > 0 and value.dtype in _NATIVE:
+        return value
+    return lendable(real_array(argument, value))
+
+
 def detached(value: object, destinations: Sequence[NDArray[Any]]) -> object:
     """An input, read into memory if a destination maps its file at other addresses.
 
@@ -76,9 +87,11 @@ def describe(array: NDArray[Any]) -> Array:
 
 
 def check_destination(name: str, array: object) -> None:
+    if isinstance(array, DeviceArray):
+        return
     if not isinstance(array, np.ndarray) or array.dtype.kind != "f":
         found = array.dtype if isinstance(array, np.ndarray) else type(array).__name__
-        raise TypeError(f"out['{name}'] must be a NumPy array of floats, not {found}")
+        raise TypeError(f"out['{name}'] must be an array of floats, not {found}")
     if not array.flags.writeable:
         raise ValueError(f"out['{name}'] is read-only")
     if array.ndim > MAX_RANK:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lamina._foreign import adopt
 from lamina._progress import Observer, Progress
 from lamina._result import Result
 from lamina._run import Run
@@ -42,7 +43,7 @@ class Pullback:
                 raise ValueError(f"'{name}' is not among this run's outputs: {known}")
         run = self._run
         with self._lock, run.lending():
-            for name, values in seeds.items():
+            for name, values in adopt("seeds", seeds).items():
                 run.give_as("seed", name, values)
             arrays = {key: run.new_output(f"gradient:{name}") for key, name in self._wrt.items()}
             run.pull(Progress(self._progress))
@@ -63,7 +64,7 @@ def linear_operator(
     output, source = shapes
     return LinearOperator(
         (int(np.prod(output)), int(np.prod(source))),
-        matvec=lambda change: forward(np.reshape(change, source)).ravel(),
-        rmatvec=lambda seed: transposed(np.reshape(seed, output)).ravel(),
+        matvec=lambda change: np.ravel(forward(np.reshape(change, source))),
+        rmatvec=lambda seed: np.ravel(transposed(np.reshape(seed, output))),
         dtype=dtype,
     )

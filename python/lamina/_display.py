@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 
@@ -35,7 +36,8 @@ def table_of(heading: str, arrays: Mapping[str, NDArray[Any]]) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
 
     rows = [row("th", "output", "shape", "dtype", "min", "max")]
-    for name, array in arrays.items():
+    for name, values in arrays.items():
+        array = np.asarray(values)
         ends = (f"{array.min():.4g}", f"{array.max():.4g}") if array.size else ("", "")
         rows.append(row("td", name, array.shape, array.dtype, *ends))
     return f"<p>{html.escape(heading)}</p><table>{''.join(rows)}</table>"

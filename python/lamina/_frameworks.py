@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lamina._derivatives import Pullback
 from lamina._errors import InputError
@@ -21,7 +20,7 @@ _OUTSIDE = re.compile(
     re.DOTALL,
 )
 
-Arrays = Mapping[str, NDArray[Any]]
+Arrays = Mapping[str, Any]
 Layouts = dict[str, tuple[list[int], type[np.floating]]]
 
 
@@ -55,6 +54,11 @@ class Call:
             raise TypeError(f"'{name}' is given twice, as a keyword and in 'inputs'")
         self._fixed |= rest
         self.names = tuple(name for name, value in self._fixed.items() if is_tensor(value))
+
+    @property
+    def has_fixed_shapes_on_gpu(self) -> bool:
+        """Whether it runs on a GPU, and no `stop` can cut its outputs."""
+        return self._op._devices is not None and not self._op._can_stop
 
     def take_tensors(self) -> list[Any]:
         """In the order of `names`. The call lets go of them, since a graph will hold it."""
@@ -113,8 +117,3 @@ class Call:
         else:
             run = op._bind([], **arguments)
         return {name: run.layout(name) for name in self.outputs}
-
-
-def shaped_like(gradient: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
-    """The gradient of an input of this shape. One number stands for each sample that it fills."""
-    return gradient.reshape(shape) if shape else np.asarray(gradient.sum(dtype=np.float64))

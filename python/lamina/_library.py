@@ -51,9 +51,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "lamina_run_set": (_FALLIBLE, c_void_p, c_char_p, POINTER(c_double), c_int32),
     "lamina_run_value": (_FALLIBLE, c_void_p, c_char_p, c_double),
     "lamina_run_input": (_FALLIBLE, c_void_p, c_char_p, POINTER(Array)),
+    "lamina_run_gpu_input": (_FALLIBLE, c_void_p, c_char_p, POINTER(Array), c_int32, c_void_p),
     "lamina_run_file_as": (_FALLIBLE, c_void_p, c_char_p, c_char_p, _STRINGS),
     "lamina_run_shape": (_FALLIBLE, c_void_p, c_char_p, POINTER(Array)),
     "lamina_run_output": (_FALLIBLE, c_void_p, c_char_p, POINTER(Array)),
+    "lamina_run_gpu_output": (_FALLIBLE, c_void_p, c_char_p, POINTER(Array), c_int32, c_void_p),
     "lamina_run_finish": (_FALLIBLE, c_void_p, Observer, c_void_p),
     "lamina_run_differentiate": (_FALLIBLE, c_void_p, _STRINGS),
     "lamina_run_survey": (_FALLIBLE, c_void_p, _STRINGS),
@@ -66,6 +68,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "lamina_run_withdraw": (_FALLIBLE, c_void_p),
     "lamina_run_report": (_FALLIBLE, c_void_p, c_char_p, POINTER(c_char_p)),
     "lamina_run_free": (None, c_void_p),
+    "lamina_gpu_allocate": (_FALLIBLE, c_int32, c_size_t, POINTER(c_void_p), POINTER(c_void_p)),
+    "lamina_gpu_free": (None, c_void_p),
+    "lamina_gpu_read": (_FALLIBLE, POINTER(Array), c_int32, c_void_p, c_void_p),
     "lamina_file_open": (_FALLIBLE, c_char_p, _STRINGS, POINTER(c_void_p)),
     "lamina_file_describe": (c_char_p, c_void_p),
     "lamina_file_read": (_FALLIBLE, c_void_p, POINTER(Array)),
@@ -136,6 +141,10 @@ class OperatorHandle(Handle):
 
 class FileHandle(Handle):
     _free = library.lamina_file_free
+
+
+class GpuMemoryHandle(Handle):
+    _free = library.lamina_gpu_free
 
 
 class RunHandle(Handle):

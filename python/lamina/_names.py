@@ -7,7 +7,7 @@ from typing import Any
 
 _SETTINGS = [
     *("steps", "dt", "shape", "spacing", "origin", "threads", "keep_pad", "resample"),
-    *("progress", "outputs", "out", "inputs"),
+    *("progress", "outputs", "out", "inputs", "on_device"),
     *("shots", "survey", "select", "aperture", "resume", "executor"),
 ]
 

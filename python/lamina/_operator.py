@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lamina import _arguments, _errors, _library, _survey
 from lamina._derivatives import Pullback, linear_operator
+from lamina._foreign import adopt, gpus_of
 from lamina._library import library
 from lamina._names import Names
 from lamina._progress import Observer, Progress
@@ -46,12 +47,18 @@ def _warn(diagnostics: Iterable[str], stacklevel: int) -> None:
         warnings.warn(text.removeprefix("warning: "), _errors.ProgramWarning, stacklevel + 1)
 
 
-def _with_lengths(method: Method) -> Method:
-    """Runs the method on the operator whose lists are as long as the call's."""
+def _on_variant(method: Method) -> Method:
+    """Runs the method on the operator whose lists and GPU are those of the call's arrays."""
 
     @functools.wraps(method)
     def fitted(self: "Operator", /, *positional: Any, **arguments: Any) -> Any:
-        return method(self._fitted(arguments), *positional, **arguments)
+        positional = tuple(adopt("", value) for value in positional)
+        for key, value in arguments.items():
+            arguments[key] = adopt(key, value, to_fill=key == "out")
+        options = (*self._lengths(arguments), *self._gpu((positional, arguments)))
+        if options and options not in self._variants:
+            self._variants[options] = Operator(self._text, self._file, [*self._options, *options])
+        return method(self._variants.get(options, self), *positional, **arguments)
 
     return cast("Method", fitted)
 
@@ -77,6 +84,7 @@ class Operator:
             self._options = [*kept, ("imports", json.dumps(description["imports"]))]
         self._variants: dict[tuple[tuple[str, object], ...], Operator] = {}
         self._can_stop = description["can_stop"]
+        self._devices: list[int] | None = description["devices"]  # None unless it needs a GPU.
         _warn([_errors.reword(text, {}) for text in description["warnings"]], stacklevel=3)
 
     @property
@@ -93,7 +101,7 @@ class Operator:
         """Every name that can be an input or an output, such as `u.backward`."""
         return self._names.variables
 
-    @_with_lengths
+    @_on_variant
     def run(
         self,
         /,
@@ -128,10 +136,12 @@ class Operator:
           outputs: The names to return. The default is all that the program writes.
           out: Arrays to fill in place, by name. They are returned too.
           inputs: By name, an array, the path of a file in any format, or a number, which
-            sets a parameter or fills a variable.
+            sets a parameter or fills a variable. Arrays may be of any library with DLPack, and
+            on a GPU.
           **more: More inputs, with `src_coordinates` for `src.coordinates`. With
-            `check_finite=False`, values that are not finite only draw a warning. Unless the
-            program declares these names, they make outputs smaller:
+            `check_finite=False`, values that are not finite only draw a warning. `on_device`
+            says whether new outputs are DeviceArrays, as they are by default if a run on a GPU
+            has an input there. Unless the program declares these names, they make outputs smaller:
               out_steps: For fields with frames, the range of steps to keep.
               out_region: For fields, the name of the region to keep.
               out_bits: For any output, 16, 32 or 64.
@@ -168,7 +178,7 @@ class Operator:
         )
         return Result(self._finish(run, arrays, bar), run.report)
 
-    @_with_lengths
+    @_on_variant
     def gradient(
         self,
         wrt: str | Iterable[str],
@@ -209,7 +219,7 @@ class Operator:
             gradients = Pullback(run, names, of, progress)({})
         return gradients.objective, gradients
 
-    @_with_lengths
+    @_on_variant
     def vjp(self, wrt: str | Iterable[str], /, **arguments: Any) -> tuple[Result, Pullback]:
         """Runs the program. Also gives a function from seeds of its outputs to gradients.
 
@@ -229,7 +239,7 @@ class Operator:
         result = Result.of_summary(results, run.report("summary.json"))
         return result, Pullback(run, names, arrays, progress)
 
-    @_with_lengths
+    @_on_variant
     def jvp(self, changes: Mapping[str, Input], /, **arguments: Any) -> tuple[Result, Result]:
         """Runs the program. Also gives the outputs' derivatives along `changes` of the inputs.
 
@@ -246,7 +256,7 @@ class Operator:
         values, slopes = ({name: both[role + name] for name in arrays} for role in ("", "change:"))
         return Result.of_summary(values, summary), Result.of_summary(slopes, summary)
 
-    @_with_lengths
+    @_on_variant
     def jacobian(self, wrt: str, of: str, /, **arguments: Any) -> "LinearOperator":
         """The derivative of one output by one input, both flattened, for SciPy's solvers.
 
@@ -271,7 +281,7 @@ class Operator:
             lambda seed: linearized()[1]({of: seed})[wrt],
         )
 
-    @_with_lengths
+    @_on_variant
     def explain(
         self, /, *, json: bool = False, wrt: str | Iterable[str] | None = None, **arguments: Any
     ) -> Any:
@@ -289,18 +299,36 @@ class Operator:
             run = self._derivative(self._inputs(wrt).values(), of, {}, arguments, shots=True)
         return run.report("explain.json" if json else "explain")
 
-    def _fitted(self, arguments: Mapping[str, Any]) -> "Operator":
+    def _lengths(self, arguments: Mapping[str, Any]) -> tuple[tuple[str, object], ...]:
+        """The options that make its lists as long as those of a call."""
         if not self._names.lists:
-            return self
+            return ()
         given = {**_mapping("inputs", arguments.get("inputs")), **arguments}
-        lengths = tuple(
+        return tuple(
             ("length", f"{name}={length}")
             for name, own in self._names.lists.items()
             if name in given and (length := len(_arguments.numbers(name, given[name]))) != own
         )
-        if lengths and lengths not in self._variants:
-            self._variants[lengths] = Operator(self._text, self._file, [*self._options, *lengths])
-        return self._variants.get(lengths, self)
+
+    def _gpu(self, arguments: object) -> tuple[tuple[str, object], ...]:
+        """The option that moves it to the GPU of a call's arrays, unless one was chosen."""
+        gpus = sorted(set(gpus_of(arguments))) if self._devices == [] else []
+        if len(gpus) > 1:
+            raise ValueError(
+                f"the arrays lie on GPUs {' and '.join(map(str, gpus))}: move them to one, "
+                "or choose where to run with `devices` of lamina.compile"
+            )
+        return tuple(("devices", gpu) for gpu in gpus if gpu != 0)
+
+    def _results_gpu(self, on_device: object, inputs: object) -> int | None:
+        if on_device is None and self._devices is None:
+            return None
+        if not isinstance(on_device, bool | np.bool_ | None):
+            raise TypeError(f"'on_device' must be True or False, not {on_device!r}")
+        own = next(gpus_of(inputs), None)
+        if on_device and own is None:
+            return (self._devices or [0])[0]
+        return own if on_device is None or on_device else None
 
     def _inputs(self, wrt: str | Iterable[str]) -> dict[str, str]:
         """The program's name for each of the caller's."""
@@ -367,6 +395,7 @@ class Operator:
         settings = {key: more.pop(key, None) for key in keys}
         if not self._names.declares("check_finite") and not more.pop("check_finite", True):
             settings["check_finite"] = False
+        on_device = None if self._names.declares("on_device") else more.pop("on_device", None)
         if isinstance(steps, range) and steps.step != 1:
             raise ValueError(f"'steps' must ascend by 1, even in a backward program: {steps}")
         settings["steps"] = (steps.start, steps.stop) if isinstance(steps, range) else steps
@@ -395,6 +424,7 @@ class Operator:
             if choices
             else Run(self._handle, keywords)
         )
+        run.results_gpu = self._results_gpu(on_device, values)
         if trims:
             run.trim(trims)
         for key, value in settings.items():
@@ -475,7 +505,8 @@ def compile(
       options: Keys of `options({...})`.
       emulate: Runs the CUDA text on the host, slowly, to check it.
       arch: The GPU to compile for, such as "sm_90".
-      devices: The GPU to run on, by its number, or several that share a survey's shots.
+      devices: The GPU to run on, by its number, or several that share a survey's shots. The
+        default is the one that a run's arrays lie on, or else the first.
 
     Raises:
       ValueError: The program or an option is wrong. The message says where and why.

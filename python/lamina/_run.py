@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lamina import _arguments, _errors, _file, _library
+from lamina import _arguments, _device_array, _errors, _file, _library
+from lamina._device_array import DeviceArray
 from lamina._library import check, encode, library
 from lamina._progress import Progress
 
@@ -69,11 +70,12 @@ class Run:
         """`keywords` has the caller's spellings, for messages."""
         self._handle = _library.RunHandle()
         self._keywords = keywords
+        self.results_gpu: int | None = None  # Where new outputs go, if not to the host.
         self._warned = 0
         self._keeps_inputs = False
         self._lends_float16 = False
         self._outputs: dict[str, NDArray[Any]] = {}
-        self._borrowed: list[NDArray[Any]] = []
+        self._borrowed: list[NDArray[Any] | DeviceArray] = []
         # Stand-ins for the outputs that the library cannot write.
         self._staged: dict[str, NDArray[Any]] = {}
         check(library.lamina_run_create(operator, self._handle))
@@ -102,12 +104,12 @@ class Run:
             self._call(library.lamina_run_value, name.encode(), value)
         elif isinstance(value, str | os.PathLike) and not is_parameter:
             self._give_file(name, keyword, value)
-        elif (array := _arguments.real_array(keyword, value)).ndim == 0:
-            self._call(library.lamina_run_value, name.encode(), float(array))
+        elif (array := _arguments.input_array(keyword, value)).ndim == 0:
+            self._call(library.lamina_run_value, name.encode(), float(np.asarray(array)))
         elif is_parameter:
             raise TypeError(f"'{keyword}' is a parameter, so it takes a number, not an array")
         else:
-            self._lend(library.lamina_run_input, name, _arguments.lendable(array))
+            self._lend(name, array)
 
     def _give_file(self, key: str, argument: str, path: object) -> None:
         file = _file.encode_path(argument, path)
@@ -124,15 +126,19 @@ class Run:
         if isinstance(value, str | os.PathLike):
             self._give_file(key, name, value)
             return
-        array = _arguments.lendable(_arguments.real_array(f"{role} of {name}", value))
+        array = _arguments.input_array(f"{role} of {name}", value)
         if array.ndim == 0:
             shape = self.layout(f"gradient:{name}" if role == "change" else name)[0]
             array = np.broadcast_to(array, shape)
-        self._lend(library.lamina_run_input, key, array)
+        self._lend(key, array)
 
-    def new_output(self, name: str) -> NDArray[Any]:
-        array = np.empty(*self.layout(name))
-        self._lend(library.lamina_run_output, name, array)
+    def new_output(self, name: str) -> Any:
+        shape, dtype = self.layout(name)
+        gpu = self.results_gpu
+        array = (
+            np.empty(shape, dtype) if gpu is None else _device_array.empty(name, shape, dtype, gpu)
+        )
+        self._lend(name, array, to_fill=True)
         return array
 
     @contextlib.contextmanager
@@ -149,9 +155,14 @@ class Run:
         with observing(progress) as observer:
             self._call(library.lamina_run_pull, observer, None)
 
-    def _lend(self, function: Any, name: str, array: NDArray[Any]) -> None:
+    def _lend(self, name: str, array: NDArray[Any] | DeviceArray, to_fill: bool = False) -> None:
         self._borrowed.append(array)
-        self._call(function, name.encode(), _arguments.describe(array))
+        if isinstance(array, DeviceArray):
+            function = library.lamina_run_gpu_output if to_fill else library.lamina_run_gpu_input
+            self._call(function, name.encode(), array._layout, array.gpu, None)
+        else:
+            function = library.lamina_run_output if to_fill else library.lamina_run_input
+            self._call(function, name.encode(), _arguments.describe(array))
 
     def layout(self, name: str) -> tuple[list[int], type[np.floating]]:
         """An output's shape and type."""
@@ -159,18 +170,25 @@ class Run:
         self._call(library.lamina_run_shape, name.encode(), array)
         return array.shape[: array.rank], _TYPES[array.element_bytes]
 
-    def provide(self, name: str, array: NDArray[Any] | None) -> Any:
+    def provide(self, name: str, array: NDArray[Any] | DeviceArray | None) -> Any:
         """Has the run fill `array`, or a new one, and gives it."""
-        array = np.empty(*self.layout(name)) if array is None else array
-        self.collect(name, array)
+        if array is None:
+            return self.new_output(name)
+        if isinstance(array, DeviceArray):
+            self._lend(name, array, to_fill=True)
+        else:
+            self._collect(name, array)
         return array
 
-    def cut(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+    def cut(self, name: str, array: Any) -> Any:
         """The rows that a `stop` left."""
         rows = self.layout(name)[0][0]
-        return array[:rows] if rows < len(array) else array
+        if rows >= len(array):
+            return array
+        is_on_gpu = isinstance(array, DeviceArray)
+        return _device_array.first_rows(array, rows) if is_on_gpu else array[:rows]
 
-    def collect(self, name: str, array: NDArray[Any]) -> None:
+    def _collect(self, name: str, array: NDArray[Any]) -> None:
         as_it_is = self._lends_float16 and array.dtype == np.float16 and array.flags.aligned
         if not as_it_is and not _arguments.can_lend(array):
             self._staged[name] = _arguments.lendable(array)
@@ -179,7 +197,7 @@ class Run:
             if np.shares_memory(array, earlier):
                 raise ValueError(f"out['{name}'] overlaps out['{other}']: give each its own memory")
         self._outputs[name] = array
-        self._lend(library.lamina_run_output, name, self._staged.get(name, array))
+        self._lend(name, self._staged.get(name, array), to_fill=True)
 
     def finish(self, progress: Progress) -> None:
         with observing(progress) as observer:

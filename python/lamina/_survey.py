@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lamina import _arguments, _library
+from lamina._device_array import DeviceArray
 from lamina._library import library
 from lamina._progress import Progress
 from lamina._run import Run, observing
@@ -92,6 +93,8 @@ class SurveyRun(Run):
         self.give(f"{role}:{name}", value)
 
     def give(self, name: str, value: Any, *, is_parameter: bool = False) -> None:
+        if self._executor is not None and isinstance(value, DeviceArray):
+            value = np.asarray(value)  # Its workers may be on other machines.
         self._inputs[name] = value
         if not _is_list_of_shots(value):
             return super().give(name, value, is_parameter=False)
@@ -105,10 +108,9 @@ class SurveyRun(Run):
         if isinstance(value, str | os.PathLike):
             self._give_file(key, keyword, value)
         else:
-            array = _arguments.lendable(_arguments.real_array(keyword, value))
-            self._lend(library.lamina_run_input, key, array)
+            self._lend(key, _arguments.input_array(keyword, value))
 
-    def provide(self, name: str, array: NDArray[Any] | None) -> Any:
+    def provide(self, name: str, array: NDArray[Any] | DeviceArray | None) -> Any:
         """Gives a list of the shots' arrays if they differ in shape."""
         self._products.append(name)
         if array is None:
@@ -119,7 +121,7 @@ class SurveyRun(Run):
                 return [self.new_output(f"{name}[{shot}]") for shot in selected]
         return super().provide(name, array)
 
-    def cut(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+    def cut(self, name: str, array: Any) -> Any:
         return array
 
     def finish(self, progress: Progress) -> None:

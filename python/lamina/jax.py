@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lamina._derivatives import Pullback
-from lamina._frameworks import Arrays, Call, shaped_like
+from lamina._frameworks import Arrays, Call
 from lamina._operator import Operator
 from lamina._result import Result
 
@@ -52,6 +52,11 @@ def run(op: Operator, /, **arguments: Any) -> dict[str, jax.Array]:
 
 def _is_traced(value: object) -> bool:
     return isinstance(value, jax.core.Tracer)
+
+
+def _can_stay_on_gpu(tensor: jax.Array) -> bool:
+    platforms = [device.platform for device in tensor.devices()]
+    return platforms == ["gpu"] and tensor.dtype in (np.float32, np.float64)
 
 
 def _setting(name: str, tensor: jax.Array) -> NDArray[Any]:
@@ -130,6 +135,12 @@ class _Rules:
         }
 
     def run(self, tensors: Tensors) -> Tensors:
+        values = tensors.values()
+        is_now = self._call.has_fixed_shapes_on_gpu and not any(map(_is_traced, values))
+        if is_now and any(map(_can_stay_on_gpu, values)):
+            given = {name: t if _can_stay_on_gpu(t) else _array(t) for name, t in tensors.items()}
+            return {name: jax.dlpack.from_dlpack(a) for name, a in self._call.run(given).items()}
+
         def fill(out: Arrays, arrays: Arrays) -> None:
             self._call.run(arrays, out)
 
@@ -170,7 +181,9 @@ class _Rules:
             result, pullback = tape or self._record(list(varied), {**varied, **fixed})
             gradients = pullback({key: _rows_that_ran(seeds[key], result[key]) for key in seeds})
             for name, array in out.items():
-                array[...] = shaped_like(gradients[name], array.shape)
+                whole = np.asarray(gradients[name])
+                # One number stands for each sample that it fills.
+                array[...] = whole.reshape(array.shape) if array.ndim else whole.sum(dtype=float)
 
         zero = jax.custom_derivatives.SymbolicZero
         given = {name: seed for name, seed in seeds.items() if not isinstance(seed, zero)}

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lamina._derivatives import Pullback
-from lamina._frameworks import Call, shaped_like
+from lamina._foreign import adopt
+from lamina._frameworks import Call
 from lamina._operator import Operator
 
 try:
@@ -43,10 +44,10 @@ def _setting(name: str, tensor: torch.Tensor) -> NDArray[Any]:
     is_dual = torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
     if is_dual or (tensor.requires_grad and torch.is_grad_enabled()):
         raise ValueError(f"a run cannot be differentiated by '{name}': detach it")
-    return _array(tensor).copy()
+    return _on_host(tensor).copy()
 
 
-def _array(tensor: torch.Tensor) -> NDArray[Any]:
+def _on_host(tensor: torch.Tensor) -> NDArray[Any]:
     """It shares the memory of a tensor on the CPU."""
     tensor = tensor.detach().cpu().resolve_conj().resolve_neg()
     if tensor.is_floating_point() and tensor.element_size() < 4:
@@ -54,10 +55,26 @@ def _array(tensor: torch.Tensor) -> NDArray[Any]:
     return np.from_dlpack(tensor)
 
 
-def _arrays(
-    names: Sequence[str], tensors: Sequence[torch.Tensor | None]
-) -> dict[str, NDArray[Any]]:
-    return {name: _array(t) for name, t in zip(names, tensors, strict=True) if t is not None}
+def _array(name: str, tensor: torch.Tensor) -> object:
+    """Floats on a CUDA GPU stay there."""
+    # PyTorch calls AMD's GPUs "cuda" too.
+    if not tensor.is_cuda or torch.version.hip or not tensor.is_floating_point():
+        return _on_host(tensor)
+    # It exports only from its current GPU, and converts and reorders faster than the host.
+    with torch.cuda.device(tensor.device):
+        tensor = tensor.detach().resolve_neg().contiguous()
+        return adopt(name, tensor.float() if tensor.element_size() < 4 else tensor)
+
+
+def _arrays(names: Sequence[str], tensors: Sequence[torch.Tensor | None]) -> dict[str, object]:
+    return {name: _array(name, t) for name, t in zip(names, tensors, strict=True) if t is not None}
+
+
+def _gradient_of(tensor: torch.Tensor, array: object) -> torch.Tensor:
+    """One number stands for each sample that it fills."""
+    whole = torch.from_dlpack(array)
+    gradient = whole.reshape(tensor.shape) if tensor.ndim else whole.sum(dtype=torch.float64)
+    return gradient.to(tensor.device, tensor.dtype)
 
 
 class _Run(torch.autograd.Function):  # type: ignore[misc]
@@ -108,9 +125,7 @@ class _Pull(torch.autograd.Function):  # type: ignore[misc]
         count = len(call.names)
         gradients = pullback(_arrays(call.outputs, tensors_and_seeds[count:]))
         return tuple(
-            torch.from_dlpack(shaped_like(gradients[name], t.shape)).to(t.device, t.dtype)
-            if name in gradients
-            else None
+            _gradient_of(t, gradients[name]) if name in gradients else None
             for name, t in zip(call.names, tensors_and_seeds[:count], strict=True)
         )
 

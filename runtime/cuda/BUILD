@@ -183,3 +183,24 @@ cc_library(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+cc_library(
+    name = "gpu_memory",
+    srcs = ["gpu_memory.cc"],
+    hdrs = ["gpu_memory.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//runtime:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        ":context",
+        ":gpu",
+        ":memory_pool",
+        ":stream",
+        "//ir:diagnostic",
+        "//runtime:abi",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

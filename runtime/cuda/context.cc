@@ -100,8 +100,9 @@ absl::Status CudaContext::Initialize(int number, bool wraps) {
         absl::StrCat("the driver sees ", count, ", so --devices takes 0 to ",
                      count - 1, "; CUDA_VISIBLE_DEVICES may hide others"));
   }
+  properties_.number = number % count;
   LAMINA_RETURN_IF_ERROR(
-      Check("cuDeviceGet", driver_.cuDeviceGet(&device_, number % count)));
+      Check("cuDeviceGet", driver_.cuDeviceGet(&device_, properties_.number)));
   CUcontext context = nullptr;
   const CUresult result = driver_.cuDevicePrimaryCtxRetain(&context, device_);
   // Other programs may have filled it, or have it to themselves.
@@ -125,6 +126,7 @@ absl::Status CudaContext::ReadProperties() {
       {&gpu.multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
       {&gpu.shared_bytes,
        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+      {&gpu.most_pitch, CU_DEVICE_ATTRIBUTE_MAX_PITCH},
       {&gpu.blocks[0], CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
       {&gpu.blocks[1], CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y},
       {&gpu.blocks[2], CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z},

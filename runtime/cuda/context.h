@@ -10,10 +10,11 @@
 #include "cuda.h"
 
 // Each of these has the same signature in the header as in CUDA 12.0, whose
-// versions are the ones asked for. cuCtxSynchronize, for one, does not.
+// versions are the ones asked for.
 #define LAMINA_CUDA_FUNCTIONS(X) \
   X(cuCtxPopCurrent)             \
   X(cuCtxPushCurrent)            \
+  X(cuCtxSynchronize)            \
   X(cuDeviceGet)                 \
   X(cuDeviceGetAttribute)        \
   X(cuDeviceGetCount)            \
@@ -43,6 +44,7 @@
   X(cuMemFreeHost)               \
   X(cuMemGetInfo)                \
   X(cuMemHostAlloc)              \
+  X(cuMemcpy3DAsync)             \
   X(cuMemcpyDtoDAsync)           \
   X(cuMemcpyDtoHAsync)           \
   X(cuMemcpyHtoDAsync)           \
@@ -50,6 +52,7 @@
   X(cuModuleGetFunction)         \
   X(cuModuleLoadData)            \
   X(cuModuleUnload)              \
+  X(cuPointerGetAttribute)       \
   X(cuStreamBeginCapture)        \
   X(cuStreamCreate)              \
   X(cuStreamDestroy)             \
@@ -72,12 +75,14 @@ struct CudaDriver {
 };
 
 struct GpuProperties {
+  int number = 0;  // The driver's.
   std::string name;
   int driver_version = 0;
   int major = 0;
   int minor = 0;
   int multiprocessors = 0;
   int shared_bytes = 0;  // The most that a block can ask for.
+  int most_pitch = 0;    // Between the rows of a copy, in bytes.
   int blocks[3] = {};
   int threads[3] = {};
 };

@@ -97,6 +97,10 @@ class CudaDevice final : public Device {
 
   std::string_view memory_name() const override { return "GPU memory"; }
 
+  bool IsGpu(int number) const override {
+    return number == context_.properties().number;
+  }
+
   absl::StatusOr<int64_t> AvailableBytes() override {
     return module_->gpu().FreeBytes();
   }

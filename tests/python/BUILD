@@ -18,6 +18,21 @@ python_test(
 )
 
 python_test(
+    name = "dlpack_test",
+    size = "small",
+    srcs = [
+        "dlpack_test.py",
+        "gpu_library.py",
+    ],
+    data = [
+        "//python:lamina",
+        "//tests/runtime:libfake_driver.so",
+    ],
+    env = {"LAMINA_CUDA_DRIVER": "$(rootpath //tests/runtime:libfake_driver.so)"},
+    imports = ["../../python"],
+)
+
+python_test(
     name = "examples_test",
     size = "medium",
     srcs = ["examples_test.py"],

@@ -31,6 +31,7 @@ constexpr int kFirstDevice = 7;
 struct Function {
   CUmodule module = nullptr;
   int shared_bytes = kDefaultSharedBytes;
+  bool finds_not_finite = false;
 };
 
 struct Stream {
@@ -60,6 +61,7 @@ std::map<CUdeviceptr, std::vector<char>> memory;
 std::map<const char*, std::vector<char>> pinned;
 std::set<CUmodule> modules;
 std::map<CUstream, Stream> streams;
+std::map<CUdevice, CUstream> default_streams;
 std::map<CUfunction, Function> functions;
 std::map<CUevent, Event> events;
 std::map<CUgraph, int> graphs;  // With their launches.
@@ -101,6 +103,7 @@ void NoteHostCopy(const void* address, size_t bytes) {
       after != pinned.begin() && first - std::prev(after)->first + bytes <=
                                      std::prev(after)->second.size();
   fake.pageable_copies += is_pinned ? 0 : 1;
+  fake.host_bytes += bytes;
 }
 
 void RunUpTo(CUstream handle, int64_t place) {
@@ -208,6 +211,7 @@ CUresult DeviceGetAttribute(int* value, CUdevice_attribute attribute,
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, Capability(device) % 10},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, kMostSharedBytes},
+      {CU_DEVICE_ATTRIBUTE_MAX_PITCH, fake.most_pitch},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 2147483647},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 65535},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 65535},
@@ -249,6 +253,18 @@ CUresult CtxPopCurrent(CUcontext* context) {
   return CUDA_SUCCESS;
 }
 
+// It is an error while any of the context's streams is being captured.
+CUresult CtxSynchronize() {
+  ENTER(InContext())
+  for (auto& [handle, stream] : streams) {
+    if (!IsOwn(handle)) continue;
+    REQUIRE(!stream.captured)
+    RunUpTo(handle, stream.given);
+  }
+  ++fake.host_waits;
+  return CUDA_SUCCESS;
+}
+
 // Machine code is for one kind of GPU, and PTX for that and any later one.
 bool CanRun(const char* image) {
   const int capability = Capability(context_stack.back());
@@ -271,9 +287,11 @@ CUresult ModuleUnload(CUmodule module) {
 }
 
 CUresult ModuleGetFunction(CUfunction* function, CUmodule module,
-                           const char* /*name*/) {
+                           const char* name) {
   ENTER(IsOwn(module) && modules.contains(module))
-  functions[*function = NewHandle<CUfunction>()] = {.module = module};
+  functions[*function = NewHandle<CUfunction>()] = {
+      .module = module,
+      .finds_not_finite = std::string_view(name).ends_with("_find_not_finite")};
   return CUDA_SUCCESS;
 }
 
@@ -327,6 +345,28 @@ CUresult MemFreeHost(void* address) {
   return Count(-1);
 }
 
+// It answers for any GPU's memory, and refuses memory that it does not know.
+CUresult PointerGetAttribute(void* value, CUpointer_attribute attribute,
+                             CUdeviceptr address) {
+  ENTER(InContext() && attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+  const auto after = memory.upper_bound(address);
+  if (after == memory.begin()) return CUDA_ERROR_INVALID_VALUE;
+  const auto& [start, data] = *std::prev(after);
+  if (address - start >= data.size()) return CUDA_ERROR_INVALID_VALUE;
+  *static_cast<int*>(value) = owners[start] - kFirstDevice;
+  return CUDA_SUCCESS;
+}
+
+// Two handles stand for the current context's default stream.
+CUstream OrDefault(CUstream stream) {
+  const std::scoped_lock lock(mutex);
+  if (!InContext() || (stream != nullptr && stream != CU_STREAM_LEGACY))
+    return stream;
+  CUstream& own = default_streams[context_stack.back()];
+  if (own == nullptr) streams[own = NewHandle<CUstream>()] = {};
+  return own;
+}
+
 bool Exists(CUstream stream) {
   return IsOwn(stream) && streams.contains(stream);
 }
@@ -372,6 +412,40 @@ CUresult MemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes,
   });
 }
 
+// One end of a 3D copy. Null unless it keeps the rules.
+char* FindEnd(const CUDA_MEMCPY3D& copy, CUmemorytype type, const void* host,
+              CUdeviceptr device, size_t pitch, size_t height) {
+  if (pitch < copy.WidthInBytes || pitch > fake.most_pitch ||
+      height < copy.Height)
+    return nullptr;
+  const size_t span =
+      ((copy.Depth - 1) * height + copy.Height - 1) * pitch + copy.WidthInBytes;
+  if (type == CU_MEMORYTYPE_DEVICE) return Find(device, span);
+  NoteHostCopy(host, span);
+  return type == CU_MEMORYTYPE_HOST ? std::bit_cast<char*>(host) : nullptr;
+}
+
+CUresult Memcpy3DAsync(const CUDA_MEMCPY3D* given, CUstream stream) {
+  const CUDA_MEMCPY3D c = *given;
+  ENTER(IsOpen(stream) && std::min({c.WidthInBytes, c.Height, c.Depth}) > 0)
+  REQUIRE(c.srcLOD == 0 && c.dstLOD == 0 && !c.reserved0 && !c.reserved1)
+  // The driver allows these, but nothing here uses them.
+  REQUIRE((c.srcXInBytes | c.srcY | c.srcZ | c.dstXInBytes | c.dstY | c.dstZ) ==
+          0)
+  const char* from = FindEnd(c, c.srcMemoryType, c.srcHost, c.srcDevice,
+                             c.srcPitch, c.srcHeight);
+  char* to = FindEnd(c, c.dstMemoryType, c.dstHost, c.dstDevice, c.dstPitch,
+                     c.dstHeight);
+  REQUIRE(from != nullptr && to != nullptr)
+  return Enqueue(stream, [=] {
+    for (size_t z = 0; z < c.Depth; ++z) {
+      for (size_t y = 0; y < c.Height; ++y)
+        std::memcpy(to + (z * c.dstHeight + y) * c.dstPitch,
+                    from + (z * c.srcHeight + y) * c.srcPitch, c.WidthInBytes);
+    }
+  });
+}
+
 CUresult StreamCreate(CUstream* stream, unsigned flags) {
   ENTER(InContext() && flags <= CU_STREAM_NON_BLOCKING)
   streams[*stream = NewHandle<CUstream>()] = {};
@@ -385,6 +459,7 @@ CUresult StreamDestroy(CUstream stream) {
 }
 
 CUresult StreamSynchronize(CUstream stream) {
+  stream = OrDefault(stream);
   {
     // A fault is reported once the work has run.
     const std::scoped_lock before(mutex);
@@ -436,6 +511,7 @@ CUresult EventSynchronize(CUevent event) {
 }
 
 CUresult StreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  stream = OrDefault(stream);
   ENTER(IsOpen(stream) && IsRecorded(event) && flags == 0)
   return Enqueue(stream,
                  [now = events[event]] { RunUpTo(now.stream, now.place); });
@@ -447,6 +523,20 @@ CUresult EventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
   return CUDA_SUCCESS;
 }
 
+// As find_not_finite does, for floats and doubles.
+void EnqueueScan(CUstream stream, void** arguments) {
+  const auto count = *static_cast<int64_t*>(arguments[1]);
+  const int stride = *static_cast<int*>(arguments[2]);
+  const auto exponent = *static_cast<uint32_t*>(arguments[3]);
+  const auto* words = reinterpret_cast<uint32_t*>(
+      Find(*static_cast<CUdeviceptr*>(arguments[0]), 4 * count * stride));
+  char* found = Find(*static_cast<CUdeviceptr*>(arguments[4]), 4);
+  Enqueue(stream, [=] {
+    for (int64_t i = 1; i <= count; ++i)
+      *found |= (words[i * stride - 1] & exponent) == exponent ? 1 : 0;
+  });
+}
+
 CUresult LaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y,
                       unsigned blocks_z, unsigned x, unsigned y, unsigned z,
                       unsigned shared_bytes, CUstream stream, void** arguments,
@@ -456,6 +546,7 @@ CUresult LaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y,
   REQUIRE(std::max(blocks_y, blocks_z) <= 65535 && x * y * z <= 256)
   REQUIRE(shared_bytes <= functions[function].shared_bytes)
   REQUIRE(Find(*static_cast<CUdeviceptr*>(arguments[0]), 1) != nullptr)
+  if (functions[function].finds_not_finite) EnqueueScan(stream, arguments);
   std::optional<int>& captured = streams[stream].captured;
   if (!captured) return EnqueueKernels(stream, 1);
   ++*captured;
@@ -552,6 +643,7 @@ void* Lookup(std::string_view name) {
   const std::map<std::string_view, void*> table = {
       ENTRY(CtxPopCurrent),
       ENTRY(CtxPushCurrent),
+      ENTRY(CtxSynchronize),
       ENTRY(DeviceGet),
       ENTRY(DeviceGetAttribute),
       ENTRY(DeviceGetCount),
@@ -581,6 +673,7 @@ void* Lookup(std::string_view name) {
       ENTRY(MemFreeHost),
       ENTRY(MemGetInfo),
       ENTRY(MemHostAlloc),
+      ENTRY(Memcpy3DAsync),
       ENTRY(MemcpyDtoDAsync),
       ENTRY(MemcpyDtoHAsync),
       ENTRY(MemcpyHtoDAsync),
@@ -588,6 +681,7 @@ void* Lookup(std::string_view name) {
       ENTRY(ModuleGetFunction),
       ENTRY(ModuleLoadData),
       ENTRY(ModuleUnload),
+      ENTRY(PointerGetAttribute),
       ENTRY(StreamBeginCapture),
       ENTRY(StreamCreate),
       ENTRY(StreamDestroy),

@@ -1,5 +1,6 @@
 // A stand-in for libcuda that enforces the driver's documented rules. Queued
-// work runs only when something waits for it, and kernels only take time.
+// work runs only when something waits for it. Kernels only take time, but for
+// the one that looks for values that are not finite.
 #ifndef LAMINA_TESTS_RUNTIME_FAKE_DRIVER_H_
 #define LAMINA_TESTS_RUNTIME_FAKE_DRIVER_H_
 
@@ -22,6 +23,7 @@ struct FakeDriver {
   int device_count = 1;
   std::map<int, int> capabilities;  // By device, for those that are not sm_90.
   size_t free_bytes = 1 << 20;
+  int most_pitch = 2147483647;
   std::map<std::string, CUresult> failures;  // By function.
 
   // Read by tests.
@@ -31,6 +33,7 @@ struct FakeDriver {
   int pushed_contexts = 0;  // On all threads.
   int host_waits = 0;
   int pageable_copies = 0;
+  size_t host_bytes = 0;           // That were copied to or from the host.
   std::map<int, int> kernels_run;  // By device.
   int ordinal = -1;                // Of the device that was asked for last.
 };

@@ -16,12 +16,15 @@ from measure.command import ROOT, Failure, Lamina, build_lamina, run
 
 _LIMIT_MIB = 64
 _MARKER = "gpu/suite.py"
+_LIBRARY = "api/c/liblamina.so"
 
 
 def _copy_program(binary: Path, folder: Path) -> None:
     """Copies it stripped, with those of its libraries that the build environment provides."""
     environment = Path(run([ROOT / "tools/environment"]).strip()).resolve()
     copies = {folder / "lamina": binary}
+    if (library := binary.absolute().parent.parent / _LIBRARY).exists():
+        copies[folder / library.name] = library
     for name, path in re.findall(r"^\s*(\S+) => (/.*) \(0x", run(["ldd", binary]), re.MULTILINE):
         if Path(path).resolve().is_relative_to(environment):
             copies[folder / "lib" / name] = Path(path)
@@ -47,7 +50,7 @@ def make_bundle(folder: Path, binary: Path | None) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "new")
         draft.mkdir()
-        _fill(draft, binary or build_lamina())
+        _fill(draft, binary or build_lamina("//api/c:liblamina.so"))
         mib = sum(path.stat().st_size for path in draft.rglob("*")) / 2**20
         if mib >= _LIMIT_MIB:
             raise Failure(f"the folder would take {mib:.0f} MiB; the limit is {_LIMIT_MIB}")

@@ -2,9 +2,9 @@
 
 The parts run in this order, the most telling first, and the report is written after each result:
 `cases` (the solved cases, in float32 and float64), `benchmarks`, `shots`, `kernels` (every shipped
-kernel against the interpreter), `gradients`, `surveys`, `graphs` (the shots again, as CUDA graphs),
-`sweep` (other plans for each stencil benchmark) and `sanitizer` (the kernels under
-compute-sanitizer). Whatever is timed is also checked.
+kernel against the interpreter), `gradients`, `surveys`, `arrays` (inputs and outputs that lie on
+the GPU), `graphs` (the shots again, as CUDA graphs), `sweep` (other plans for each stencil
+benchmark) and `sanitizer` (the kernels under compute-sanitizer). Whatever is timed is also checked.
 """
 
 import argparse
@@ -22,17 +22,17 @@ from pathlib import Path
 from measure.accuracy import TOLERANCES, Case
 from measure.command import Failure, Json, Lamina
 
-from gpu import checks, dense, jobs, sweep, timing
+from gpu import arrays, checks, dense, jobs, sweep, timing
 from gpu.checks import Bench
 from gpu.report import Report
 
 _PARTS = (
     *("cases", "benchmarks", "shots", "kernels", "gradients", "surveys"),
-    *("graphs", "sweep", "sanitizer"),
+    *("arrays", "graphs", "sweep", "sanitizer"),
 )
-_EMULATED_PARTS = tuple(part for part in _PARTS if part not in ("graphs", "sanitizer"))
+_EMULATED_PARTS = tuple(part for part in _PARTS if part not in ("arrays", "graphs", "sanitizer"))
 # Nothing in these is timed, so their jobs can share the GPU.
-_UNTIMED_PARTS = ("cases", "kernels", "sanitizer")
+_UNTIMED_PARTS = ("cases", "kernels", "arrays", "sanitizer")
 
 Jobs = Iterator[tuple[str, Callable[[], Json]]]
 
@@ -100,6 +100,10 @@ class Suite:
 
     def surveys(self) -> Jobs:
         return self._on_each([jobs.INVERTED], jobs.survey)
+
+    def arrays(self) -> Jobs:
+        for layout in arrays.LAYOUTS:
+            yield layout, partial(arrays.check, self.bench, layout)
 
     def graphs(self) -> Jobs:
         return self._on_each([s for s in jobs.SHOTS if not s.endswith("3d")], jobs.shot_in_graphs)

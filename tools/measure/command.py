@@ -58,8 +58,8 @@ class Lamina:
         return json.loads(run([self.binary, *arguments, "--json"], self.environment, self.timeout))
 
 
-def build_lamina() -> Path:
-    if subprocess.call([ROOT / "tools/bazel", "build", "//driver:lamina"], cwd=ROOT) != 0:
+def build_lamina(*more: str) -> Path:
+    if subprocess.call([ROOT / "tools/bazel", "build", "//driver:lamina", *more], cwd=ROOT) != 0:
         raise Failure("Lamina did not build")
     return ROOT / "bazel-bin/driver/lamina"
 
