@@ -28,7 +28,9 @@ class Pacer {
     const double steps = std::min(
         std::ceil(std::min(kChunkSeconds, until_check) / step_seconds_),
         static_cast<double>(most_unchecked_steps_ - unchecked_steps_));
-    return std::max<int64_t>(1, static_cast<int64_t>(steps));
+    // Steps get slower as a wave spreads, so a chunk at most doubles the run.
+    return std::clamp<int64_t>(static_cast<int64_t>(steps), 1,
+                               std::max(steps_, kFirstCheckSteps));
   }
 
   bool CheckIsDue() const {
@@ -40,6 +42,7 @@ class Pacer {
     step_seconds_ = std::max(seconds, 1e-9) / static_cast<double>(steps);
     unchecked_seconds_ += seconds;
     unchecked_steps_ += steps;
+    steps_ += steps;
   }
 
   void Checked(double seconds) {
@@ -53,6 +56,7 @@ class Pacer {
   double check_seconds_;
   double step_seconds_ = 0;
   double unchecked_seconds_ = 0;
+  int64_t steps_ = 0;
   int64_t unchecked_steps_ = 0;
   int64_t most_unchecked_steps_ = kFirstCheckSteps;
 };

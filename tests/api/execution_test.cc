@@ -141,5 +141,21 @@ TEST(Pacer, KeepsChunksShortAndChecksCheap) {
   }
 }
 
+TEST(Pacer, KeepsChunksShortWhileAWaveSpreads) {
+  // Only the disc that the wave has reached takes time.
+  const auto seconds_until = [](double step) {
+    return 1e-10 * step * step * step;
+  };
+  Pacer pacer(/*check_seconds=*/0.01);
+  for (int64_t steps = 0; steps < 10000;) {
+    const int64_t chunk = pacer.NextChunk();
+    const double seconds = seconds_until(steps + chunk) - seconds_until(steps);
+    ASSERT_LT(seconds, 1) << steps;
+    pacer.Advanced(chunk, seconds);
+    steps += chunk;
+    if (pacer.CheckIsDue()) pacer.Checked(0.01);
+  }
+}
+
 }  // namespace
 }  // namespace lamina::api
