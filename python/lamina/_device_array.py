@@ -113,8 +113,6 @@ def empty(name: str, shape: Sequence[int], dtype: DTypeLike, gpu: int) -> Device
 
 def borrow(array: object, *, to_fill: bool) -> DeviceArray:
     """Shares another library's memory. BufferError says why that cannot be done."""
-    if getattr(array, "is_neg", bool)():
-        raise BufferError("PyTorch would leave out its negation, so call resolve_neg()")
     capsule, tensor, flags = _dlpack.borrow(array)
     kind = _dlpack.TYPE_NAMES.get(tensor.type_code)
     if kind != "float" or tensor.bits not in (16, 32, 64) or tensor.lanes != 1:

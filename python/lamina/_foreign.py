@@ -15,6 +15,8 @@ def _is_foreign(value: object) -> bool:
 
 
 def _take(array: Any, to_fill: bool) -> object:
+    if getattr(array, "is_neg", bool)():
+        raise BufferError("PyTorch would leave out its negation, so call resolve_neg()")
     kind = array.__dlpack_device__()[0]
     if kind in _dlpack.ON_CUDA:
         return _device_array.borrow(array, to_fill=to_fill)

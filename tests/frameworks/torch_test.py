@@ -57,6 +57,14 @@ def test_tensors_are_not_copied(op, vp, lent):
     assert result["rec"].ctypes.data == rec.data_ptr()
 
 
+def test_run_itself_takes_and_fills_tensors(op, vp):
+    rec = torch.zeros(8, 2, dtype=torch.float64)
+    op.run(vp=torch.tensor(vp), out={"rec": rec})
+    np.testing.assert_array_equal(rec, op.run(vp=vp)["rec"])
+    with pytest.raises(TypeError, match="resolve_neg"):
+        op.run(out={"rec": (1j * rec).conj().imag})
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
 def test_a_gradient_has_the_type_of_its_input(op, vp, dtype):
     narrow = leaf(vp, dtype)

@@ -422,7 +422,9 @@ char* FindEnd(const CUDA_MEMCPY3D& copy, CUmemorytype type, const void* host,
       ((copy.Depth - 1) * height + copy.Height - 1) * pitch + copy.WidthInBytes;
   if (type == CU_MEMORYTYPE_DEVICE) return Find(device, span);
   NoteHostCopy(host, span);
-  return type == CU_MEMORYTYPE_HOST ? std::bit_cast<char*>(host) : nullptr;
+  return type == CU_MEMORYTYPE_HOST
+             ? static_cast<char*>(const_cast<void*>(host))
+             : nullptr;
 }
 
 CUresult Memcpy3DAsync(const CUDA_MEMCPY3D* given, CUstream stream) {
