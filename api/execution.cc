@@ -308,8 +308,9 @@ absl::StatusOr<Summary> Execution::Finish(
     }
   }
   LAMINA_RETURN_IF_ERROR(Check(/*with_rows=*/true));
+  if (scope) not_finite_.Update(scope->first());
   // Amplitudes pass over NaN, so a field that is full of it would seem at rest.
-  if (!NonFiniteScope::HasTaken()) {
+  if (not_finite_.ok()) {
     LAMINA_ASSIGN_OR_RETURN(const std::vector<absl::Status> grown,
                             growth_.Finish(storage_, timing_.steps));
     warnings_.insert(warnings_.end(), grown.begin(), grown.end());

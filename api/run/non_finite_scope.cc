@@ -21,8 +21,4 @@ absl::Status NonFiniteScope::Report(absl::Status error) {
   return absl::OkStatus();
 }
 
-bool NonFiniteScope::HasTaken() {
-  return innermost != nullptr && !innermost->first_.ok();
-}
-
 }  // namespace lamina::api

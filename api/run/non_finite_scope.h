@@ -18,9 +18,6 @@ class NonFiniteScope {
   // Gives `error` back, unless it is a user error and a scope takes it.
   static absl::Status Report(absl::Status error);
 
-  // Whether this thread has a scope that has taken an error.
-  static bool HasTaken();
-
   // The first error that it took, or OK.
   const absl::Status& first() const { return first_; }
 
