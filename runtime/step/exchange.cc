@@ -90,13 +90,7 @@ int BeginExchange(State& s, const Node& exchange) {
   for (int sent = 0; sent < 2; ++sent)
     MoveFaces(s, exchange, sent, /*copies=*/false, used, messages);
   if (used == 0) return LAMINA_OK;
-  Workspace& space = s.messages;
-  if (used > space.bytes) {
-    if (space.data != nullptr)
-      s.host.release(s.host.context, space.data, space.bytes);
-    space = {static_cast<char*>(s.host.allocate(s.host.context, used)), used};
-  }
-  if (space.data == nullptr) return LAMINA_NO_MEMORY;
+  if (ReserveFromHost(s, s.messages, used) == nullptr) return LAMINA_NO_MEMORY;
   used = 0;
   for (int sent = 0; sent < 2; ++sent)
     LAMINA_TRY(MoveFaces(s, exchange, sent, /*copies=*/sent, used, messages));

@@ -53,22 +53,19 @@ int64_t ImageOfTap(const PointTable& t, int64_t tap, int64_t size,
 
 // A tap that another rank holds has no weight here. Positions are in double, so
 // that every precision picks the same cell.
-int FillTable(State& s, const double* positions, int table) {
+int ComputeTaps(State& s, const double* positions, int table, int* indices,
+                char* weights) {
   const PointTable& t = s.table->point_tables[table];
-  Stretch& weighted = s.taps[table] = {kUnbounded, -kUnbounded};
-  const int64_t count = s.storage[t.weights].view.extent[0] * t.taps;
-  if (count == 0) return LAMINA_OK;
+  Stretch& weighted = s.taps[table];
+  const int64_t points = s.storage[t.weights].view.extent[0];
   const int real_bytes = s.storage[t.weights].view.element_bytes;
-  char* const weights = Work(s, count * (real_bytes + sizeof(int)));
-  if (weights == nullptr) return LAMINA_NO_MEMORY;
-  int* const indices = reinterpret_cast<int*>(weights + count * real_bytes);
   const Axis& axis = s.header.axes[t.axis];
   const int64_t pad = s[axis.pad_before], whole = s[axis.whole];
   const int64_t beyond = t.beyond == PointTable::kKeep ? t.taps : 0;
   const int64_t lowest = s.HoldsEnd(t.axis, 0) ? -beyond : 0;
   const int64_t highest =
       s[axis.size] - 1 + (s.HoldsEnd(t.axis, 1) ? beyond : 0);
-  for (int64_t point = 0; point < count / t.taps; ++point) {
+  for (int64_t point = 0; point < points; ++point) {
     const double at = positions[point * s.header.grid_axes + t.axis];
     const double cells = (at - s.origin[t.axis]) / s.spacing[t.axis];
     if (!(cells + pad >= -0.5 && cells + pad <= whole + 0.5))
@@ -105,8 +102,26 @@ int FillTable(State& s, const double* positions, int table) {
         weighted = {Min(weighted.begin, tap), Max(weighted.end, tap + 1)};
     }
   }
+  return LAMINA_OK;
+}
+
+int FillTable(State& s, const double* positions, int table) {
+  const PointTable& t = s.table->point_tables[table];
+  const int64_t count = s.storage[t.weights].view.extent[0] * t.taps;
+  if (count == 0) return LAMINA_OK;
+  const int real_bytes = s.storage[t.weights].view.element_bytes;
+  char* const weights = Work(s, count * (real_bytes + sizeof(int)));
+  if (weights == nullptr) return LAMINA_NO_MEMORY;
+  int* const indices = reinterpret_cast<int*>(weights + count * real_bytes);
+  LAMINA_TRY(ComputeTaps(s, positions, table, indices, weights));
   LAMINA_TRY(Upload(s, s.Address(t.indices), indices, count * sizeof(int)));
   return Upload(s, s.Address(t.weights), weights, count * real_bytes);
+}
+
+const double* PositionsAt(const State& s, int table, int64_t step) {
+  const int weights = s.table->point_tables[table].weights;
+  return s.paths[table].positions +
+         step * s.storage[weights].view.extent[0] * s.header.grid_axes;
 }
 
 int SortPoints(State& s, const Places& places) {
@@ -180,6 +195,7 @@ int LocatePoints(State& s, const lamina_setup& setup) {
   }
   for (int i = 0; i < s.header.point_table_count; ++i) {
     const PointTable& t = s.table->point_tables[i];
+    s.taps[i] = {kUnbounded, -kUnbounded};
     if (s.paths[i].positions == nullptr)
       LAMINA_TRY(FillTable(s, setup.coordinates[t.points], i));
   }
@@ -188,21 +204,58 @@ int LocatePoints(State& s, const lamina_setup& setup) {
 
 int FollowPaths(State& s, int64_t step) {
   for (int i = 0; i < s.header.point_table_count; ++i) {
-    const PointTable& t = s.table->point_tables[i];
-    const Path& path = s.paths[i];
-    if (path.positions == nullptr) continue;
-    if (step >= path.steps) return LAMINA_BAD_ARGUMENT;
-    const int64_t row =
-        s.storage[t.weights].view.extent[0] * s.header.grid_axes;
-    LAMINA_TRY(FillTable(s, path.positions + step * row, i));
+    if (s.paths[i].positions == nullptr) continue;
+    if (step >= s.paths[i].steps) return LAMINA_BAD_ARGUMENT;
+    LAMINA_TRY(FillTable(s, PositionsAt(s, i, step), i));
   }
-  const bool has_map = s.waves.skipping && !s.header.on_gpu;
-  for (int i = 0; has_map && i < s.header.point_table_count; ++i) {
+  for (int i = 0; s.waves.skipping && i < s.header.point_table_count; ++i) {
     const PointTable& t = s.table->point_tables[i];
     if (s.paths[i].positions != nullptr && t.axis == 0)
       NoteSources(s, t.points);
   }
   return SortAllPoints(s, /*only_moving=*/true);
+}
+
+int64_t TapBytesOfAStep(const State& s) {
+  int64_t bytes = 0;
+  for (int i = 0; i < s.header.point_table_count; ++i) {
+    const PointTable& t = s.table->point_tables[i];
+    if (s.paths[i].positions != nullptr)
+      bytes += s.storage[t.indices].frame_bytes() +
+               s.storage[t.weights].frame_bytes();
+  }
+  return bytes;
+}
+
+// Each step's table is then a frame, as those of a tape are.
+int UploadPaths(State& s, int64_t first, int64_t last) {
+  const int64_t steps = last - first, bytes = steps * TapBytesOfAStep(s);
+  char* const tables = Work(s, bytes);
+  if (tables == nullptr || ReserveFromHost(s, s.taps_ahead, bytes) == nullptr)
+    return LAMINA_NO_MEMORY;
+  char* next = tables;
+  const auto lend = [&](Storage& storage) {
+    char* const frames = next;
+    storage.frames = s.taps_ahead.data + (frames - tables);
+    storage.first_frame = first;
+    next += steps * storage.frame_bytes();
+    return frames + storage.origin_bytes;
+  };
+  for (int i = 0; i < s.header.point_table_count; ++i) {
+    if (s.paths[i].positions == nullptr) continue;
+    if (last > s.paths[i].steps) return LAMINA_BAD_ARGUMENT;
+    Storage& indices = s.storage[s.table->point_tables[i].indices];
+    Storage& weights = s.storage[s.table->point_tables[i].weights];
+    char* const all_indices = lend(indices);
+    char* const all_weights = lend(weights);
+    for (int64_t k = 0; k < steps; ++k) {
+      LAMINA_TRY(ComputeTaps(
+          s, PositionsAt(s, i, first + k), i,
+          reinterpret_cast<int*>(all_indices + k * indices.frame_bytes()),
+          all_weights + k * weights.frame_bytes()));
+    }
+  }
+  return bytes == 0 ? LAMINA_OK : Upload(s, s.taps_ahead.data, tables, bytes);
 }
 
 }  // namespace lamina::step

@@ -10,8 +10,10 @@
 namespace lamina::step {
 namespace {
 
-// So many steps are launched between looks at whether a GPU has stopped.
-constexpr int64_t kStepsBetweenStops = 64;
+// A GPU gets so many steps between looks at whether it has stopped, and between
+// uploads of the taps of points that move.
+constexpr int64_t kStepsInABatch = 64;
+constexpr int64_t kMostTapBytes = 16 << 20;
 
 int RunBlock(State& s, Cursor& cursor, Span block, bool in_repeat);
 
@@ -90,9 +92,13 @@ int RunBlock(State& s, Cursor& cursor, Span block, bool in_repeat) {
 int RunOnGpu(State& s, int64_t first, int64_t last) {
   const Header& h = s.header;
   LAMINA_TRY(UpdateWaveBox(s));
+  int64_t batch = h.stops_on_device || s.moves ? kStepsInABatch : last - first;
+  if (s.moves) batch = Min(batch, kMostTapBytes / (TapBytesOfAStep(s) + 1) + 1);
   while (first < last) {
-    const int64_t end =
-        h.stops_on_device ? Min(first + kStepsBetweenStops, last) : last;
+    const int64_t end = Min(first + batch, last);
+    if (s.moves)
+      LAMINA_TRY(h.direction > 0 ? UploadPaths(s, first, end)
+                                 : UploadPaths(s, 1 - end, 1 - first));
     const int64_t run_before = s.main().steps_run;
     const int outcome = RunPlain(s, first, end);
     LAMINA_TRY(StartMerged(s));
@@ -118,11 +124,8 @@ int RunOnGpu(State& s, int64_t first, int64_t last) {
 int RunStep(State& s, Cursor& cursor, int64_t count) {
   cursor.values[kStepIndex].integer = s.header.direction * count;
   SetSeriesValues(s, cursor.values);
-  if (s.moves) {
-    // The end of the step before still needs its own taps.
-    LAMINA_TRY(StartMerged(s));
+  if (s.moves && !s.header.on_gpu)
     LAMINA_TRY(FollowPaths(s, s.header.direction * count));
-  }
   if (s.header.on_gpu && s.waves.skipping) LAMINA_TRY(FollowWaveBox(s));
   Evaluate(*s.table, s.header.each_step, nullptr, cursor.values);
   return RunBlock(s, cursor, s.header.step, /*in_repeat=*/false);

@@ -220,6 +220,7 @@ void Destroy(lamina_state* state) {
   }
   if (s.block != nullptr) release(s.main().scratch, AllScratchBytes(s));
   release(s.messages.data, s.messages.bytes);
+  release(s.taps_ahead.data, s.taps_ahead.bytes);
   free(s.work.data);
   free(s.series.data);
   free(s.waves.stretches);
@@ -267,6 +268,14 @@ char* Reserve(Workspace& space, int64_t bytes) {
     free(space.data);
     space = {static_cast<char*>(malloc(bytes + 1)), bytes};
   }
+  return space.data;
+}
+
+char* ReserveFromHost(const State& s, Workspace& space, int64_t bytes) {
+  if (space.data != nullptr && bytes <= space.bytes) return space.data;
+  if (space.data != nullptr)
+    s.host.release(s.host.context, space.data, space.bytes);
+  space = {static_cast<char*>(s.host.allocate(s.host.context, bytes)), bytes};
   return space.data;
 }
 

@@ -46,7 +46,7 @@ struct Storage {
   uint64_t signs, to_carry;
   bool has_gaps;
   Box changed;  // On a GPU: since the host last looked for waves.
-  // As given to LendFrames.
+  // As given to LendFrames, or set by UploadPaths.
   char* frames;
   int64_t first_frame;
   bool stale;
@@ -171,10 +171,11 @@ struct State {
   bool shares;                   // Its constant buffers are another state's.
   const Node* exchange;          // The one under way, or null.
   Workspace messages;            // From the host's `allocate`.
+  Workspace taps_ahead;          // The same. On a GPU, of the points that move.
   Workspace work;                // From malloc.
   double origin[3], spacing[3];  // As given to Prepare.
   Path* paths;                   // For each point table.
-  Stretch* taps;                 // The same: where it has weights.
+  Stretch* taps;                 // The same: where it has had weights.
   bool moves;                    // Some set does.
   // The rows of each series in turn, for the steps of the latest Advance.
   Workspace series;
@@ -195,7 +196,8 @@ struct State {
     const Buffer& entry = table->buffers[buffer];
     const Storage& levels = storage[buffer];
     if (levels.frames != nullptr) {
-      const int64_t frame = cursor.values[kStepIndex].integer / entry.period;
+      const int64_t frame =
+          cursor.values[kStepIndex].integer / Max(entry.period, 1);
       return levels.frames +
              (frame - levels.first_frame) * levels.frame_bytes() +
              levels.origin_bytes;
@@ -228,6 +230,7 @@ int Rebind(State& s, const lamina_setup& setup);
 // Host memory until the next call, or null.
 char* Work(State& s, int64_t bytes);
 char* Reserve(Workspace& space, int64_t bytes);
+char* ReserveFromHost(const State& s, Workspace& space, int64_t bytes);
 
 // memory.cc
 // Rows of adjacent elements. The strides are in bytes.
@@ -277,8 +280,10 @@ int Launch(State& s, Cursor& cursor, int kernel);
 int StorePositions(State& s, int buffer, Path path);
 // Fills the tables of the sets that stand still.
 int LocatePoints(State& s, const lamina_setup& setup);
-// The same for those that move.
+// The same for those that move: on a CPU at each step, and on a GPU for many.
 int FollowPaths(State& s, int64_t step);
+int UploadPaths(State& s, int64_t first, int64_t last);
+int64_t TapBytesOfAStep(const State& s);
 inline int64_t FirstTap(const State& s, const Places& places, int axis,
                         int64_t point) {
   const int buffer = places.indices[axis];

@@ -131,7 +131,7 @@ int StartBox(State& s) {
   return Upload(s, FoundOnGpu(s, 0), zeros, bytes);
 }
 
-// Those of the present step, if they move.
+// If they move, on all of their paths that the GPU has been given.
 void TakeInSources(State& s) {
   for (int first = 0; first < s.header.point_table_count; ++first) {
     const PointTable& set = s.table->point_tables[first];

@@ -241,6 +241,19 @@ TEST_F(OnTheFakeDriver, AnIterationDoesNotWaitForItsReductions) {
   EXPECT_EQ(counts.host_waits, 640 / 64 + 1);
 }
 
+TEST_F(OnTheFakeDriver, PointsThatMoveAreUploadedForManyStepsAtOnce) {
+  runtime::FakeDriver& counts = Run(R"(
+grid(shape=99)
+time(dt=0.1, steps=640)
+field u(time_order=1)
+points src(at=[(5 + t,)]) = 1
+u.forward = u + dt*u.laplace
+inject u.forward += src
+)",
+                                    640);
+  EXPECT_EQ(counts.host_waits, 640 / 64 + 1);
+}
+
 TEST_F(OnTheFakeDriver, TensorMapsKeepTheDriversRules) {
   const std::string text = absl::StrReplaceAll(Kernel("planned_acoustic"),
                                                {{"copy=ASYNC", "copy=TENSOR"}});

@@ -121,6 +121,43 @@ def test_a_gpu_skips_on_a_large_grid_or_if_asked(run):
     assert large.summary["computed_share"] < 0.4
 
 
+VOLUME = """
+grid(shape=(36, 40, 100), space_order=4)
+time(dt=0.3, steps=4)
+field c = 1 + y/100
+field u(time_order=2)
+points src(at=[(25, 28, 81)]) = 1
+u.forward = 2*u - u.backward + dt**2*u.laplace
+inject u.forward += src
+"""
+TENSOR_PLAN = """
+plan u {
+  xx = split(x, 16); yy = split(y, 8); zz = split(z, 32); lanes = split(zz, 4)
+  reorder(x, y, z, yy, zz, xx, lanes)
+  bind({x: BLOCK_Z, y: BLOCK_Y, z: BLOCK_X, yy: THREAD_Y, zz: THREAD_X})
+  vectorize(lanes)
+  cache(u, index=lanes, double_buffer=True, copy=TENSOR)
+}
+"""
+NESTED = VOLUME.replace("u.laplace", "((c*u.dx).dx + (c*u.dy).dy + (c*u.dz).dz)")
+VOLUMES = {
+    "tensor copies": VOLUME + TENSOR_PLAN,
+    "default plan": VOLUME,
+    "windows": NESTED,
+    "arrays": NESTED + "options({'cire-mode': 'x|y|z'})",
+    "16 bits": VOLUME.replace("time_order=2", "time_order=2, storage=bfloat16"),
+    "moving": VOLUME.replace("(25, 28, 81)", "(25 - 20*t, 28, 81)"),
+}
+
+
+@pytest.mark.parametrize("name", VOLUMES if WIDE else list(VOLUMES)[:3])
+def test_a_gpu_starts_its_tiles_where_the_box_does(run, name):
+    got = run(VOLUMES[name], *ON_A_GPU, outputs=["u"])
+    assert got.summary["computed_share"] < 0.7
+    assert np.count_nonzero(got["u"]) > 50
+    assert_same(got, run(VOLUMES[name], *EMULATED, outputs=["u"]))
+
+
 def test_a_gpu_sees_a_force_that_is_gone_by_the_end_of_the_step(run):
     text = (
         SHOT
