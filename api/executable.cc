@@ -94,6 +94,10 @@ bool Executable::from_cache() const {
   return state_->loaded && state_->loaded->from_cache();
 }
 
+absl::StatusOr<bool> Executable::CompileToShareLaunches() const {
+  return state_->loaded ? state_->loaded->CompileToShareLaunches() : true;
+}
+
 const std::string& Executable::Symbol(int function) const {
   return state_->symbols[function];
 }

@@ -32,6 +32,9 @@ class Executable {
   double compile_seconds() const;
   // Whether no host or CUDA compiler had to run.
   bool from_cache() const;
+  // The same for the kernels with which shots share launches on a GPU, which it
+  // compiles.
+  absl::StatusOr<bool> CompileToShareLaunches() const;
   // What KernelTimes calls one of the module's functions.
   const std::string& Symbol(int function) const;
   // Its predicted traffic, which is too slow to work out for every run.

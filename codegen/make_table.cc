@@ -21,6 +21,7 @@
 #include "ir/stage.h"
 #include "ir/step.h"
 #include "ir/time_tiles.h"
+#include "ir/traverse.h"
 #include "runtime/step/owned_table.h"
 #include "runtime/step/table.h"
 
@@ -231,6 +232,25 @@ class TableMaker {
     return {begin, Count(all)};
   }
 
+  // As a halo fill does, or an equation on a region that reads beyond it.
+  bool ReadsStoredNeighbours(const ir::Stage& stage) const {
+    for (const ir::Assignment& reader : stage.outputs) {
+      for (const ir::Expr read : ir::Collect({reader.value}, ir::Op::kRead)) {
+        const auto stores_it = [&](const ir::Assignment& output) {
+          const ir::Expr target = output.target;
+          if (target.name() != read.name() ||
+              !module_.HasAllocation(read.name()))
+            return false;
+          const int slots = table_.buffers[Number(read.name())].levels;
+          return (read.level() - target.level()) % slots == 0 &&
+                 read.subscripts() != target.subscripts();
+        };
+        if (std::ranges::any_of(stage.outputs, stores_it)) return true;
+      }
+    }
+    return false;
+  }
+
   // Where it is launched, and what it must watch if it skips zeros.
   void AddSweep(const ir::Function& function, step::Kernel& k) {
     const ir::Stage& stage = function.kernel.stage;
@@ -248,7 +268,7 @@ class TableMaker {
     k.box_formulas = formulas_.FinishKernel();
     if (!stage.wave_reach) return;
     std::ranges::copy(*stage.wave_reach, k.reach);
-    k.reads_stored_neighbours = stage.kind != ir::Stage::Kind::kGrid;
+    k.reads_stored_neighbours = ReadsStoredNeighbours(stage);
     k.stores.begin = Count(table_.arguments);
     for (const ir::Pointer& p : function.pointers) {
       if (p.written)

@@ -131,9 +131,10 @@ class CompiledSimulation final : public Simulation {
         return refusal(absl::StrCat("only ", available, " is available"));
     }
     if (SharedLaunches* const all = SharedLaunches::OfThisThread();
-        all != nullptr && program_->make_sharing_device) {
-      LAMINA_ASSIGN_OR_RETURN(
-          queue_, all->Open(program_, program_->make_sharing_device, *device_));
+        all != nullptr && program_->sharing_code) {
+      LAMINA_ASSIGN_OR_RETURN(const DeviceCode code, program_->sharing_code());
+      LAMINA_ASSIGN_OR_RETURN(queue_,
+                              all->Open(program_, code.make_device, *device_));
     }
     int result = step::Create(table_, setup_, host_, threads_.team(), &state_,
                               lender != nullptr ? lender->state_ : nullptr);

@@ -2,6 +2,7 @@
 #ifndef LAMINA_RUNTIME_COMPILED_SIMULATION_H_
 #define LAMINA_RUNTIME_COMPILED_SIMULATION_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,13 +28,19 @@ struct StartOptions {
   const Simulation* lender = nullptr;
 };
 
+struct DeviceCode {
+  DeviceFactory make_device;
+  bool from_cache = false;
+};
+
 // What runtime/step runs.
 struct CompiledProgram {
   step::OwnedTable table;
   std::vector<std::string> kernel_names;
   const step::CpuKernel* cpu_kernels = nullptr;
-  // Null unless its simulations can share launches.
-  DeviceFactory make_sharing_device = nullptr;
+  // Its kernels in the form that shares launches, if they have one. The first
+  // call compiles them.
+  std::function<absl::StatusOr<DeviceCode>()> sharing_code = nullptr;
 };
 
 absl::StatusOr<std::unique_ptr<Simulation>> StartSimulation(

@@ -36,36 +36,32 @@ std::vector<std::string> EntryNames(const CompiledProgram& program) {
   return names;
 }
 
-struct Devices {
-  DeviceFactory make;
-  bool from_cache = false;
-};
-using Compiler = std::function<absl::StatusOr<Devices>(std::string_view)>;
+using Compiler = std::function<absl::StatusOr<DeviceCode>(std::string_view)>;
 
 // The source is compiled again if a survey comes to share its launches.
 absl::StatusOr<LoadedProgram> LoadDeviceCode(CompiledProgram program,
                                              std::string_view source,
                                              const Compiler& compile) {
-  LAMINA_ASSIGN_OR_RETURN(Devices devices, compile(source));
+  LAMINA_ASSIGN_OR_RETURN(DeviceCode code, compile(source));
   struct Sharing {
     std::string source;
     std::mutex mutex = {};
-    Devices devices = {};
+    DeviceCode code = {};
   };
   if (program.table.CanShareLaunches()) {
-    program.make_sharing_device =
-        [compile, sharing = std::make_shared<Sharing>(absl::StrCat(
-                      "#define LAMINA_SHARED_LAUNCHES\n",
-                      source))]() -> absl::StatusOr<std::unique_ptr<Device>> {
+    program.sharing_code = [compile,
+                            sharing = std::make_shared<Sharing>(absl::StrCat(
+                                "#define LAMINA_SHARED_LAUNCHES\n",
+                                source))]() -> absl::StatusOr<DeviceCode> {
       const std::scoped_lock lock(sharing->mutex);
-      if (!sharing->devices.make) {
-        LAMINA_ASSIGN_OR_RETURN(sharing->devices, compile(sharing->source));
+      if (!sharing->code.make_device) {
+        LAMINA_ASSIGN_OR_RETURN(sharing->code, compile(sharing->source));
       }
-      return sharing->devices.make();
+      return sharing->code;
     };
   }
-  return LoadedProgram(std::move(program), std::move(devices.make),
-                       devices.from_cache);
+  return LoadedProgram(std::move(program), std::move(code.make_device),
+                       code.from_cache);
 }
 
 }  // namespace
@@ -74,6 +70,12 @@ absl::StatusOr<std::unique_ptr<Simulation>> LoadedProgram::Start(
     const ir::Bindings& bindings, const StartOptions& options) const {
   LAMINA_ASSIGN_OR_RETURN(std::unique_ptr<Device> device, make_device_());
   return StartSimulation(program_, std::move(device), bindings, options);
+}
+
+absl::StatusOr<bool> LoadedProgram::CompileToShareLaunches() const {
+  if (!program_->sharing_code) return true;
+  LAMINA_ASSIGN_OR_RETURN(const DeviceCode code, program_->sharing_code());
+  return code.from_cache;
 }
 
 absl::StatusOr<LoadedProgram> LoadForCpu(CompiledProgram program,
@@ -94,12 +96,12 @@ absl::StatusOr<LoadedProgram> LoadForCuda(CompiledProgram program,
                                           std::shared_ptr<const Gpu> gpu) {
   const Compiler compile =
       [gpu = std::move(gpu), names = EntryNames(program)](
-          std::string_view source) -> absl::StatusOr<Devices> {
+          std::string_view source) -> absl::StatusOr<DeviceCode> {
     LAMINA_ASSIGN_OR_RETURN(
         Cubin cubin, CompileCubin(source, gpu->target().compute_capability,
                                   gpu->driver_version()));
-    return Devices{CudaDevices(gpu, std::move(cubin.image), names),
-                   cubin.from_cache};
+    return DeviceCode{CudaDevices(gpu, std::move(cubin.image), names),
+                      cubin.from_cache};
   };
   return LoadDeviceCode(std::move(program), device_source, compile);
 }
@@ -111,15 +113,15 @@ absl::StatusOr<LoadedProgram> LoadForEmulator(CompiledProgram program,
   LAMINA_ASSIGN_OR_RETURN(const bool reversed, EnvironmentReversesOrder());
   const Compiler compile =
       [target, options, reversed, names = EntryNames(program)](
-          std::string_view source) -> absl::StatusOr<Devices> {
+          std::string_view source) -> absl::StatusOr<DeviceCode> {
     LAMINA_ASSIGN_OR_RETURN(const Library kernels,
                             CompileForEmulator(source, options.extra_flags));
-    return Devices{[=] {
-                     return MakeEmulator(kernels, names, target,
-                                         reversed || options.reverse_order,
-                                         options.on_load);
-                   },
-                   kernels.from_cache};
+    return DeviceCode{[=] {
+                        return MakeEmulator(kernels, names, target,
+                                            reversed || options.reverse_order,
+                                            options.on_load);
+                      },
+                      kernels.from_cache};
   };
   return LoadDeviceCode(std::move(program), device_source, compile);
 }

@@ -44,6 +44,10 @@ class LoadedProgram {
   absl::StatusOr<std::unique_ptr<Simulation>> Start(
       const ir::Bindings& bindings, const StartOptions& options) const;
 
+  // Does now what the first simulation that shares launches would have to.
+  // Gives whether no compiler had to run.
+  absl::StatusOr<bool> CompileToShareLaunches() const;
+
   // Whether no compiler had to run.
   bool from_cache() const { return from_cache_; }
 

@@ -277,6 +277,7 @@ absl::StatusOr<Summary> RunShots(ShotRunner& runner, Tally* tally,
   LAMINA_RETURN_IF_ERROR(status);
 
   Summary summary = crew.Summarize(stopwatch.Seconds());
+  runner.AddCompiling(summary);
   summary.threads = survey.first().job.threads;
   summary.setup_seconds /= runner.at_once();
   summary.ranks = world == nullptr ? 1 : world->size();

@@ -25,11 +25,13 @@
 #include "api/report/sizes.h"
 #include "api/report/summary.h"
 #include "api/run/buffers.h"
+#include "api/run/stopwatch.h"
 #include "api/survey/aperture.h"
 #include "api/survey/parcel.h"
 #include "api/survey/shot_warnings.h"
 #include "api/survey/survey.h"
 #include "io/array.h"
+#include "ir/analysis/evaluate.h"
 #include "ir/module.h"
 #include "ir/scalar_type.h"
 #include "ir/status_macros.h"
@@ -181,6 +183,7 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::Prepare(
   }
   if (survey_.plan().gradient) return PrepareGradient(ranks_on_machine);
 
+  LAMINA_RETURN_IF_ERROR(CompileToShareLaunches(*executable_));
   if (at_once_ > 1 && options.backend != Backend::kCuda) {
     const double fitting =
         kShareOfFree * static_cast<double>(runtime::AvailableMemoryBytes()) /
@@ -207,13 +210,29 @@ int ShotRunner::gpus() const {
              : 0;
 }
 
+absl::Status ShotRunner::CompileToShareLaunches(const Executable& executable) {
+  if (gpus() == 0 || at_once_ <= gpus()) return absl::OkStatus();
+  const Stopwatch stopwatch;
+  LAMINA_ASSIGN_OR_RETURN(const bool from_cache,
+                          executable.CompileToShareLaunches());
+  from_cache_ &= from_cache;
+  compile_seconds_ += stopwatch.Seconds();
+  return absl::OkStatus();
+}
+
+void ShotRunner::AddCompiling(Summary& summary) const {
+  summary.compile_seconds += compile_seconds_;
+  if (!from_cache_) summary.cache_warm = false;
+}
+
 // A gradient's memory is shared out later.
 absl::StatusOr<int> ShotRunner::ShotsOnOneGpu() const {
   const Program& program = survey_.program();
   const Job& job = survey_.largest().job;
   double points = 1;
-  for (const int64_t side : job.bindings.shape)
-    points *= static_cast<double>(std::max<int64_t>(side, 1));
+  for (int axis = 0; axis < program.placed().grid.axes; ++axis)
+    points *= static_cast<double>(
+        ir::PaddedSize(axis, program.placed(), job.bindings));
   double shots = kPointsThatFillAGpu / points;
   if (!survey_.plan().gradient && shots >= 2) {
     LAMINA_ASSIGN_OR_RETURN(const int64_t free,
@@ -267,6 +286,9 @@ absl::StatusOr<std::vector<absl::Status>> ShotRunner::PrepareGradient(
     gradient_.memory.reset();
     gradient_.budget = share(at_once_);
   }
+  for (const Executable* part :
+       {&adjoint.forward, &adjoint.reverse, &adjoint.finish})
+    LAMINA_RETURN_IF_ERROR(CompileToShareLaunches(*part));
   return warnings;
 }
 

@@ -38,6 +38,8 @@ class ShotRunner {
   int at_once() const { return at_once_; }
   // Threads take these in turn. There are none on a CPU.
   int gpus() const;
+  // Counts what Prepare compiled for shots that share launches.
+  void AddCompiling(Summary& summary) const;
   // That of a shot of no steps.
   Summary EmptySummary() const;
 
@@ -52,6 +54,7 @@ class ShotRunner {
   class Emitter;
 
   absl::StatusOr<int> ShotsOnOneGpu() const;
+  absl::Status CompileToShareLaunches(const Executable& executable);
   absl::StatusOr<std::vector<absl::Status>> PrepareGradient(
       int ranks_on_machine);
   absl::StatusOr<std::shared_ptr<const Adjoint>> AdjointFor(
@@ -64,6 +67,8 @@ class ShotRunner {
   const Executable* executable_;
   Derivatives* derivatives_;
   int at_once_ = 1;
+  double compile_seconds_ = 0;
+  bool from_cache_ = true;
   // Lends the model, and what is hoisted from it, to every shot.
   std::optional<Execution> model_;
   GradientOptions gradient_;  // With one shot's share of the memory.

@@ -40,18 +40,20 @@ LAMINA_DEVICE void lamina_run_row(void (*kernel)(Arguments...), const unsigned l
         lamina_run_row(name, *static_cast<const unsigned long long**>(arguments[0]));                         \
       }};
 #else
-// A namespace of its own carries a kernel's bound to the export that follows it.
+// A namespace of its own carries a kernel's bounds to the export that follows it.
 #define LAMINA_JOIN(a, b) a##b
 #define LAMINA_NUMBERED(name, line) LAMINA_JOIN(name, line)
 #undef LAMINA_KERNEL
 #define LAMINA_KERNEL(max_threads, min_blocks)       \
   namespace LAMINA_NUMBERED(lamina_line, __LINE__) { \
   constexpr int lamina_threads = max_threads;        \
+  constexpr int lamina_blocks = min_blocks;          \
   LAMINA_DEVICE void
 #define LAMINA_EXPORT_KERNEL(name)                                                                                  \
   LAMINA_DEVICE void lamina_run(const unsigned long long* table) { lamina_run_row(name, table); }                   \
   namespace entry {                                                                                                 \
-  extern "C" __global__ void __launch_bounds__(lamina_threads) name(const unsigned long long* __restrict__ table) { \
+  extern "C" __global__ void __launch_bounds__(lamina_threads, lamina_blocks)                                       \
+      name(const unsigned long long* __restrict__ table) {                                                          \
     lamina_run(table);                                                                                              \
   }                                                                                                                 \
   }                                                                                                                 \

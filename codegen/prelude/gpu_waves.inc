@@ -2,7 +2,7 @@
 struct lamina_scan {
   i64 stride[2];
   int begin[3], end[3], hole_begin[3], hole_end[3];
-  unsigned long long signs, to_carry;  // Adding the second to a size that counts reaches the first.
+  unsigned long long signs, to_carry;  // A size is not zero if adding `to_carry` to it sets a bit of `signs`.
   int element_bytes;
   int* found;  // 2^30 less their first index on each axis, and then 2^30 plus their end.
 };

@@ -329,8 +329,8 @@ class KernelLowerer : public SweepLowerer {
                     InUse(depth, guards, Lead(cache))));
     }
     wait();
-    // A fill in place then needs no barrier of its own: this one's has followed
-    // the last reads of the half that it overwrites.
+    // This use gets a barrier. That also ends the reads of the half that a fill
+    // in place overwrites next, so such a fill needs no note.
     Note(depth, UseAfterFills(depth), block);
     for (const Cache* cache : caches) {
       if (cache->ahead == Ahead::kNo) continue;

@@ -171,7 +171,7 @@ class Planner {
   // A rank runs its sweeps in parts, to overlap them with exchanges.
   Stage Clipped(const Stage& stage, const std::optional<ir::Skew>& skew) const {
     if (skew) return ClipToTile(stage, TiledAxes(*skew, target_), target_);
-    // Blocks cover a face at once, so there it is all or nothing.
+    // A GPU runs the whole of a thin face, or skips the whole of it.
     const bool is_clipped =
         stage.kind == Stage::Kind::kGrid
             ? stage.wave_reach || target_.distributed

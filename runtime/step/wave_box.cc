@@ -50,7 +50,7 @@ Box OnGrid(const lamina_buffer& view, const Found& found) {
   if (found.end[0] == 0) return {};
   Box box = {{0, 0, 0}, {1, 1, 1}};
   for (int d = 0, i = 3 - view.rank; i < 3; ++d, ++i) {
-    // Those in a gap have the same place as the first index after it.
+    // The indices in a gap have the same place as the first index after it.
     const auto index_at = [&](int64_t place) {
       int64_t index = place;
       while (StoredIndex(view, d, index + 1) <= place) ++index;
@@ -131,7 +131,7 @@ int StartBox(State& s) {
   return Upload(s, FoundOnGpu(s, 0), zeros, bytes);
 }
 
-// If they move, on all of their paths that the GPU has been given.
+// Sources that move count on all of their paths that the GPU has been given.
 void TakeInSources(State& s) {
   for (int first = 0; first < s.header.point_table_count; ++first) {
     const PointTable& set = s.table->point_tables[first];
@@ -160,7 +160,7 @@ bool Stores(const State& s, const Kernel& k, const Argument& pointer) {
   return false;
 }
 
-// Around all that the kernel may find, or leave, other than zero.
+// A box around all that the kernel may find, or leave, other than zero.
 Box WithinBoxReach(const State& s, const Kernel& k) {
   Box box = {};
   for (int i = k.arguments.begin; i < k.arguments.end; ++i) {

@@ -116,6 +116,15 @@ class _Writer:
             value = f"({value})/(1 + {damping})"
         self.statements.append(f"{name}{self.new} = {value}")
 
+    def copy_into_region(self):
+        """It reads the level that it writes, from beyond the region."""
+        across = self.pick(*self.axes)
+        width = self.pick(1, 3)
+        shift = self.pick(width, 11, self.shape[across] - 5)
+        moved = ", ".join(f"{a}+{shift}" if a == across else a for a in self.axes)
+        self.lines.append(f"region rim({across}=(0, {width}))")
+        self.statements.append(f"u{self.new} = u{self.new}[{moved}]/2 on rim")
+
     def points(self, name, count, default=""):
         places = [tuple(self.place()) for _ in range(count)]
         kind = self.pick("linear", "sinc")
@@ -141,6 +150,8 @@ class _Writer:
         flags = ["--keep-pad"]
         if self.chance(0.25):
             flags += ["--cire-mode", self.pick("x|y|z", "1pass")]
+        if self.chance(0.4):
+            self.copy_into_region()
         text = "\n".join([*self.lines, *self.statements, ""])
         return Workflow(text, flags, {}, [*self.outputs, "rec"], len(self.axes))
 

@@ -7,7 +7,7 @@ import pytest
 from random_wave import random_wave, tolerance
 from random_workflow import with_time_tiles
 
-from command import EMULATED, REFERENCE, UNOPTIMISED, WIDE, assert_agree, seeds
+from command import CPU, EMULATED, REFERENCE, UNOPTIMISED, WIDE, assert_agree, seeds
 
 DENSE = ("--opt", "skip-zeros=False")
 # A GPU skips on a small grid only if it is asked to.
@@ -156,6 +156,14 @@ def test_a_gpu_starts_its_tiles_where_the_box_does(run, name):
     assert got.summary["computed_share"] < 0.7
     assert np.count_nonzero(got["u"]) > 50
     assert_same(got, run(VOLUMES[name], *EMULATED, outputs=["u"]))
+
+
+@pytest.mark.parametrize("target", [CPU, ON_A_GPU], ids=["cpu", "gpu"])
+def test_a_region_gets_the_wave_that_it_copies_from_its_own_level(run, target):
+    text = SHOT + "region far(x=(-2, None))\nu.forward = u.forward[x-158, y] on far\n"
+    got = run(text, *target, "--keep-pad", outputs=["u"], env=UNOPTIMISED)
+    assert np.abs(got["u"][-2:]).max() > 1e-3
+    assert_agree(got, run(text, *REFERENCE, "--keep-pad", outputs=["u"]), 1e-5)
 
 
 def test_a_gpu_sees_a_force_that_is_gone_by_the_end_of_the_step(run):
