@@ -63,13 +63,9 @@ absl::Status GiveShapes(Program& program, const Settings& settings,
                             SelectShots(options.select, shots.count()));
     LAMINA_ASSIGN_OR_RETURN(const ShotInputs::OneShot first,
                             shots.Of(selected.front(), settings, placed));
-    if (fits) {
-      LAMINA_ASSIGN_OR_RETURN(
-          program, FitPeriods(program, first.settings, first.values));
-    }
     LAMINA_ASSIGN_OR_RETURN(
-        Job job,
-        (fields ? BindGrid : Bind)(program, first.settings, first.values));
+        Job job, fields ? BindGrid(program, first.settings, first.values)
+                        : FitAndBind(program, first.settings, first.values));
     for (auto& one : waiting) {
       if (!is_due(one)) continue;
       auto& [given, variable] = one;
