@@ -80,6 +80,7 @@ cc_library(
         "//ir:plan",
         "//ir:program",
         "//ir:stage",
+        "//ir:target",
         "@abseil-cpp//absl/status:statusor",
     ],
 )
